@@ -1,0 +1,36 @@
+/* Which apps are sensitive to where they run: the opportunity factor. */
+#ifndef OPPMAP_RANK_H
+#define OPPMAP_RANK_H
+
+#include <oppmap/input.h>
+
+/* A machine type at its top clock, beside some co-runners. */
+typedef struct {
+    const char *machine;   /* NULL if the app has no such setting that it can run in */
+    const char *corunners; /* joined by '&'; empty if alone */
+    double rate;           /* per second, in the app's own unit */
+} om_rank_setting;
+
+typedef struct {
+    const char *app;
+    double speedup_factor;     /* (best rate - worst rate) / worst rate */
+    double opportunity_factor; /* its share of all apps' speedup factors */
+    /* How the log of best / worst divides. The machine's part is the spread between machine types
+     * when each is given its best co-runners. They sum to 1, or are 0 if the app is insensitive. */
+    double machine_share, corunner_share;
+    om_rank_setting best, worst;
+    int cells;      /* settings that it was measured in and can run in */
+    int cannot_run; /* settings that are left out because it cannot */
+} om_rank_app;
+
+typedef struct {
+    const om_rank_app *apps; /* the most sensitive first */
+    int app_count;
+} om_rank;
+
+om_rank *om_rank_compute(const om_input *input);
+
+/* Takes NULL. */
+void om_rank_free(om_rank *rank);
+
+#endif

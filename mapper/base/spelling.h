@@ -1,0 +1,14 @@
+/* Telling what a misspelt name was meant to be. */
+#ifndef OM_BASE_SPELLING_H
+#define OM_BASE_SPELLING_H
+
+#include "base/keys.h"
+
+/* Letters to insert, drop, change or swap to turn one text into the other, whatever their case. */
+int om_spelling_distance(const char *a, const char *b);
+
+/* "; did you mean 'x'?" for the nearest of `names`, or "" if there are none. Where `eligible` is
+ * not NULL, it says which names count. The caller frees the text. */
+char *om_spelling_hint(const om_keys *names, const bool *eligible, const char *name);
+
+#endif

@@ -1,0 +1,26 @@
+/* What the commands share. */
+#ifndef OM_CLI_CLI_H
+#define OM_CLI_CLI_H
+
+#include "cli/options.h"
+#include "report/report.h"
+
+enum { OM_EXIT_DONE, OM_EXIT_FAILED, OM_EXIT_USAGE, OM_EXIT_UNPLACED };
+
+extern const om_command om_command_plan, om_command_rank, om_command_compare;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_input, om_input_free)
+
+/* Prints the error, and returns the exit status that goes with it. */
+int om_cli_fail(const om_error *error);
+
+/* Prints each text of a list that ends with NULL, after a label such as "warning". */
+void om_cli_tell(const char *label, const char *const *texts);
+
+/* Reads the tables and prints their warnings. */
+om_input *om_cli_read(const om_files *files, bool whole, om_error *error);
+
+/* The settings, set up so that from now on a first Ctrl-C ends the search and not the process. */
+om_plan_settings om_cli_begin_solving(const om_arguments *arguments);
+
+#endif

@@ -1,0 +1,26 @@
+#include "cli/cli.h"
+
+static int run(const om_arguments *arguments)
+{
+    om_error error;
+    g_autoptr(om_input) input = om_cli_read(&arguments->files, true, &error);
+    if (!input)
+        return om_cli_fail(&error);
+    om_plan_settings settings = om_cli_begin_solving(arguments);
+    om_comparison *comparison = om_compare(input, &settings, &error);
+    if (!comparison)
+        return om_cli_fail(&error);
+    if (comparison->was_cut_short)
+        om_cli_tell("note", (const char *[]){"the search was cut short, so gains may be too low", NULL});
+    om_report_comparison(&arguments->output, comparison);
+    om_comparison_free(comparison);
+    return OM_EXIT_DONE;
+}
+
+const om_command om_command_compare = {
+    "compare",
+    "Show what each scoring policy gains over random placement",
+    "profiles/example --objective ips",
+    OM_OPTIONS_PROFILES | OM_OPTIONS_CLUSTER | OM_OPTIONS_SOLVE | OM_OPTIONS_OUTPUT,
+    run,
+};

@@ -1,0 +1,54 @@
+#include "cli/cli.h"
+
+/* CSV has no place for these, and every unplaced task is owed its reason. */
+static void tell_reasons(const om_plan *plan)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int j = 0; j < om_plan_job_count(plan); j++) {
+        om_plan_job job = om_plan_get_job(plan, j);
+        if (job.unplaced > 0)
+            g_string_append_printf(text, "oppmap: unplaced: %d of job '%s': %s\n", job.unplaced, job.job,
+                                   job.reason);
+    }
+    fputs(text->str, stderr);
+}
+
+static void tell_status(const om_plan_summary *summary)
+{
+    if (summary->status != OM_STATUS_OPTIMAL)
+        fprintf(stderr, "oppmap: note: status %s, with a gap of %.3f%%\n",
+                om_status_names[summary->status], 100 * summary->gap);
+}
+
+static int run(const om_arguments *arguments)
+{
+    om_error error;
+    g_autoptr(om_input) input = om_cli_read(&arguments->files, true, &error);
+    if (!input)
+        return om_cli_fail(&error);
+
+    bool is_csv = arguments->output.format == OM_FORMAT_CSV;
+    om_plan_settings settings = om_cli_begin_solving(arguments);
+    settings.compare_with_random = !is_csv;
+    om_plan *plan = om_plan_solve(input, &settings, &error);
+    if (!plan)
+        return om_cli_fail(&error);
+
+    om_cli_tell("note", om_plan_notes(plan));
+    if (is_csv) {
+        tell_status(om_plan_get_summary(plan));
+        tell_reasons(plan);
+    }
+    om_report_plan(&arguments->output, plan);
+    int status = om_plan_get_summary(plan)->unplaced > 0 ? OM_EXIT_UNPLACED : OM_EXIT_DONE;
+    om_plan_free(plan);
+    return status;
+}
+
+const om_command om_command_plan = {
+    "plan",
+    "Decide where each task runs and at what clock",
+    "profiles/example --objective energy --max-slowdown 0.1 --power-down",
+    OM_OPTIONS_PROFILES | OM_OPTIONS_CLUSTER | OM_OPTIONS_SOLVE | OM_OPTIONS_POLICY | OM_OPTIONS_OUTPUT,
+    run,
+};

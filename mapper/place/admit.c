@@ -1,0 +1,132 @@
+#include "place/admit.h"
+
+#include "place/optimize.h"
+
+static void set_quotas(om_problem *problem, const om_layout *layout)
+{
+    g_autofree int *placed = om_problem_placed(problem, layout);
+    for (int l = 0; l < problem->levels.count; l++)
+        problem->levels.at[l].quota = 0;
+    for (int c = 0; c < problem->tasks.count; c++)
+        problem->levels.at[problem->tasks.at[c].level].quota += placed[c];
+}
+
+static int sum_quotas(const om_problem *problem, int first, int end)
+{
+    int sum = 0;
+    for (int l = first; l < end; l++)
+        sum += problem->levels.at[l].quota;
+    return sum;
+}
+
+bool om_admit_greedily(om_problem *problem, om_run *run, om_layout *layout)
+{
+    int before = sum_quotas(problem, 0, problem->levels.count);
+    for (int l = 0; l < problem->levels.count; l++)
+        problem->levels.at[l].quota = problem->levels.at[l].tasks;
+    om_optimize_greedily(problem, run, layout);
+    set_quotas(problem, layout);
+    return sum_quotas(problem, 0, problem->levels.count) > before;
+}
+
+bool om_admit_is_whole(const om_problem *problem)
+{
+    for (int l = 0; l < problem->levels.count; l++)
+        if (problem->levels.at[l].quota < problem->levels.at[l].tasks)
+            return false;
+    return true;
+}
+
+/* Places as many tasks of levels `first` to `end` as it can, keeping the quotas of those above.
+ * Those below make way. `best` starts from the present count. */
+static void maximise(const om_problem *problem, om_run *run, int first, int end, om_outcome *best)
+{
+    g_auto(om_problem) stage = {0};
+    om_problem_copy(&stage, problem);
+    stage.terms.goal = OM_GOAL_COUNT;
+    for (int l = first; l < stage.levels.count; l++) {
+        stage.levels.at[l].role = l < end ? OM_OPEN : OM_SPARE;
+        stage.levels.at[l].quota = l < end ? stage.levels.at[l].tasks : 0;
+    }
+    om_optimize_greedily(&stage, run, &best->layout);
+    for (int l = end; l < stage.levels.count; l++)
+        stage.levels.at[l].quota = stage.levels.at[l].tasks;
+    om_optimize(&stage, run, best);
+}
+
+typedef struct {
+    om_problem *problem;
+    /* Tasks that differ only in worth and priority have one shape. If a level of a single shape
+     * cannot be placed whole, no task of that shape fits below it either. */
+    int *shape_of_level; /* -1 for several */
+    bool *is_shut_out;
+} admission;
+
+static admission admission_new(om_problem *problem)
+{
+    g_auto(om_keys) shapes = {0};
+    admission made = {problem, om_ints_filled(problem->levels.count, G_MAXINT),
+                      g_new0(bool, problem->tasks.count + 1)};
+    for (int c = 0; c < problem->tasks.count; c++) {
+        const om_task_class *task = &problem->tasks.at[c];
+        double key[] = {task->app, task->min_speed};
+        int shape = om_keys_add(&shapes, key, sizeof key);
+        int *of_level = &made.shape_of_level[task->level];
+        *of_level = *of_level == G_MAXINT || *of_level == shape ? shape : -1;
+    }
+    return made;
+}
+
+static bool is_settled(const admission *state, int level)
+{
+    const om_level *found = &state->problem->levels.at[level];
+    int shape = state->shape_of_level[level];
+    return found->quota == found->tasks || (shape >= 0 && state->is_shut_out[shape]);
+}
+
+static int sum_tasks(const om_problem *problem, int first, int end)
+{
+    int sum = 0;
+    for (int l = first; l < end; l++)
+        sum += problem->levels.at[l].tasks;
+    return sum;
+}
+
+/* Levels are tried in runs that double while all or none of a run can be placed, as priorities may
+ * be as many as jobs. */
+bool om_admit(om_problem *problem, om_run *run, om_layout *layout)
+{
+    admission state = admission_new(problem);
+    bool proven = true;
+    for (int first = 0, span = 1; first < problem->levels.count;) {
+        if (is_settled(&state, first)) {
+            first++;
+            continue;
+        }
+        int end = MIN(first + span, problem->levels.count);
+        int before = sum_quotas(problem, first, end);
+        g_auto(om_outcome) best = {.objective = before};
+        om_layout_copy(&best.layout, layout);
+        maximise(problem, run, first, end, &best);
+        bool is_clear = end == first + 1 || best.objective == 0 ||
+                        best.objective == sum_tasks(problem, first, end);
+        if (is_clear && best.objective > before) {
+            om_layout_copy(layout, &best.layout);
+            om_admit_greedily(problem, run, layout);
+        }
+        if (!is_clear && !om_deadline_passed(&run->deadline)) {
+            span = (end - first) / 2;
+            continue;
+        }
+        proven &= is_clear && best.bound < best.objective + 1;
+        if (!proven && om_deadline_passed(&run->deadline))
+            break;
+        if (end == first + 1 && !is_settled(&state, first) && state.shape_of_level[first] >= 0)
+            state.is_shut_out[state.shape_of_level[first]] = true;
+        span = 2 * (end - first);
+        first = end;
+    }
+    g_free(state.shape_of_level);
+    g_free(state.is_shut_out);
+    return proven;
+}

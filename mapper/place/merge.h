@@ -1,0 +1,32 @@
+/* Merging classes, so that the problem's size does not depend on the cluster's. */
+#ifndef OM_PLACE_MERGE_H
+#define OM_PLACE_MERGE_H
+
+#include "place/problem.h"
+
+typedef struct {
+    const om_problem *fine;
+    om_problem coarse;
+    int *task_class; /* the coarse class of each fine one; -1 if none of its tasks can be placed */
+    int *node_class;
+
+    /* If not exact, the coarse problem is a relaxation: every fine layout is valid in it, and
+     * is worth at most `value_slack` more than it seems there. */
+    bool exact;
+    double value_slack;
+} om_merge;
+
+/* Merges just the classes that are interchangeable whatever the goal and quotas. */
+void om_merge_equal(om_merge *merge, const om_problem *fine);
+
+/* Merges for the goal and quotas as they stand, and as far as it takes to keep the LP small. */
+void om_merge_for_lp(om_merge *merge, const om_problem *fine);
+
+void om_merge_clear(om_merge *merge);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_merge, om_merge_clear)
+
+/* Each replaces what its last argument holds. Dealing out a relaxation can break fine rules. */
+void om_merge_lift(const om_merge *merge, const om_layout *fine, om_layout *coarse);
+void om_merge_deal(const om_merge *merge, const om_layout *coarse, om_layout *fine);
+
+#endif

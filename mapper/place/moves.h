@@ -1,0 +1,25 @@
+/* The random changes that iterative search and shuffling try: move, swap, re-clock. */
+#ifndef OM_PLACE_MOVES_H
+#define OM_PLACE_MOVES_H
+
+#include "place/run.h"
+
+typedef struct {
+    om_board *board;
+    om_random *random;
+    bool keep_clocks;
+    bool has_clocks;
+    om_ints waiting; /* classes that had waiting tasks when last seen */
+    bool *listed;
+} om_mover;
+
+void om_mover_init(om_mover *mover, om_board *board, om_random *random);
+void om_mover_clear(om_mover *mover);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_mover, om_mover_clear)
+
+/* Drafts and scores a random change on the board. Returns on how many nodes it can be made, which
+ * is 0 if it is not allowed or changes nothing. */
+int om_mover_propose(om_mover *mover);
+void om_mover_apply(om_mover *mover, int copies);
+
+#endif

@@ -1,0 +1,142 @@
+#include "place/search.h"
+
+#include "place/moves.h"
+
+enum {
+    COOLING_STEPS = 24,
+    MENDING_STEPS = 24,
+    TRIES_BETWEEN_POLLS = 512,
+    MOST_SHUFFLED_SLOTS = 1 << 17,
+};
+
+static const double FINAL_HEAT = 0.01; /* as a share of the first */
+static const double NO_GAIN = 1e-11;
+
+static double mean_worth(const om_problem *problem)
+{
+    double worth = 0;
+    double tasks = 0;
+    for (int c = 0; c < problem->tasks.count; c++) {
+        worth += problem->tasks.at[c].tasks * problem->tasks.at[c].worth;
+        tasks += problem->tasks.at[c].tasks;
+    }
+    return worth > 0 ? worth / tasks : 1;
+}
+
+/* About what one task adds to a node's draw. */
+static double task_watts(const om_board *board)
+{
+    double watts = 0;
+    double tasks = 0;
+    for (int s = 0; s < board->stacks.count; s++) {
+        om_mix mix = om_board_mix(board, s);
+        watts += fabs(board->stacks.at[s].score.watts);
+        tasks += om_shares_total(mix.shares, mix.size);
+    }
+    return watts > 0 ? watts / tasks : 1;
+}
+
+om_weights om_search_weights(const om_board *board, double ratio, double cap_price)
+{
+    om_goal goal = board->problem->terms.goal;
+    double task_merit = goal == OM_GOAL_COUNT ? 1 : mean_worth(board->problem);
+    return (om_weights){
+        .value = goal != OM_GOAL_COUNT,
+        .watt = goal == OM_GOAL_RATIO ? ratio : 0,
+        .watt_over_cap = cap_price > 0 ? 1.5 * cap_price : task_merit / task_watts(board),
+        .speed_under_floor = task_merit,
+        .closed_task_missing = 16, /* worths are scaled so that the largest is 1 */
+    };
+}
+
+/* False if the deadline cut it short. */
+static bool try_changes(om_mover *mover, om_run *run, gint64 tries, double temperature,
+                        bool wanders)
+{
+    om_board *board = mover->board;
+    for (gint64 i = 0; i < tries; i++) {
+        if (i % TRIES_BETWEEN_POLLS == 0 && om_deadline_passed(&run->deadline))
+            return false;
+        int copies = om_mover_propose(mover);
+        if (copies == 0)
+            continue;
+        double gain = om_board_gain(board, 1);
+        if (gain > NO_GAIN)
+            om_mover_apply(mover, copies > 1 && om_board_gain(board, copies) > gain ? copies : 1);
+        else if (gain > -NO_GAIN ? wanders
+                                 : gain > -12 * temperature &&
+                                       gain > temperature * log(om_random_unit(&run->random)))
+            om_mover_apply(mover, 1);
+    }
+    return true;
+}
+
+/* Returns whether any rule was broken. */
+static bool raise_penalties(om_weights *weights, om_breaches breaches, double factor)
+{
+    weights->watt_over_cap *= breaches.cap ? factor : 1;
+    weights->speed_under_floor *= breaches.floor ? factor : 1;
+    weights->closed_task_missing *= breaches.quota ? factor : 1;
+    return breaches.cap || breaches.floor || breaches.quota;
+}
+
+void om_search(om_board *board, om_run *run, om_outcome *best, gint64 tries, double heat)
+{
+    om_goal goal = board->problem->terms.goal;
+    g_auto(om_mover) mover;
+    om_mover_init(&mover, board, &run->random);
+    int steps = heat > 0 ? COOLING_STEPS : 1;
+    gint64 tries_per_step = tries / steps + 1;
+    double first = heat * (goal == OM_GOAL_COUNT ? 1 : mean_worth(board->problem));
+
+    om_breaches breaches = om_outcome_offer(best, board);
+    for (int step = 0; step < steps + MENDING_STEPS; step++) {
+        double temperature = step + 1 < steps ? first * pow(FINAL_HEAT, (double)step / steps) : 0;
+        bool wanders = heat > 0 || goal == OM_GOAL_COUNT || breaches.quota;
+        bool in_time = try_changes(&mover, run, tries_per_step, temperature, wanders);
+        breaches = om_outcome_offer(best, board);
+        bool broken = raise_penalties(&board->weights, breaches, step + 1 < steps ? 1.2 : 2);
+        if (goal == OM_GOAL_RATIO && best->objective > 0)
+            board->weights.watt = best->objective;
+        if (!in_time || om_run_is_near(run, goal, best->objective, best->bound) ||
+            (!broken && step + 1 >= steps))
+            return;
+    }
+}
+
+/* Splits stacks into single nodes or, in a very large cluster, into equal bundles that move as one.
+ * Returns how many slots there then are to shuffle. */
+static gint64 split_stacks(om_board *board)
+{
+    gint64 slots = 0;
+    for (int s = 0; s < board->stacks.count; s++)
+        slots += (gint64)board->stacks.at[s].nodes *
+                 om_problem_machine(board->problem, board->stacks.at[s].node_class)->slots;
+    int bundle = (int)(slots / MOST_SHUFFLED_SLOTS) + 1;
+    slots = 0;
+    for (int s = 0; s < board->stacks.count; s++) {
+        while (board->stacks.at[s].nodes > bundle)
+            om_board_split(board, s, bundle);
+        while (board->stacks.at[s].nodes > 1 && board->stacks.at[s].nodes < bundle)
+            om_board_split(board, s, 1);
+        slots += om_problem_machine(board->problem, board->stacks.at[s].node_class)->slots;
+    }
+    return slots;
+}
+
+void om_shuffle(om_board *board, om_random *random, int sweeps)
+{
+    g_auto(om_mover) mover;
+    om_mover_init(&mover, board, random);
+    mover.keep_clocks = true;
+    const om_change *change = &board->change;
+
+    for (gint64 tries = sweeps * split_stacks(board) + 64; tries > 0;
+         tries--) {
+        int copies = om_mover_propose(&mover);
+        if (copies > 0 && copies == board->stacks.at[change->edits[0].stack].nodes &&
+            copies == board->stacks.at[change->edits[change->edit_count - 1].stack].nodes &&
+            fabs(om_board_gain(board, copies)) < NO_GAIN * copies)
+            om_mover_apply(&mover, copies);
+    }
+}

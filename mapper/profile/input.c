@@ -1,0 +1,129 @@
+#include "profile/input.h"
+
+#include "base/spelling.h"
+#include "profile/builder.h"
+
+/* Leaves `path` NULL where a table that is not required is absent. */
+static bool locate(const om_files *files, const char *given, const char *table, bool required,
+                   char **path, om_error *error)
+{
+    if (given) {
+        *path = g_strdup(given);
+        return true;
+    }
+    if (!files->folder)
+        return !required ||
+               om_fail(error, OM_ERROR_SETTINGS, "no folder is given, and no %s table", table);
+    if (!g_file_test(files->folder, G_FILE_TEST_IS_DIR))
+        return om_fail(error, OM_ERROR_SYSTEM, "%s: %s", files->folder,
+                       g_file_test(files->folder, G_FILE_TEST_EXISTS) ? "not a folder"
+                                                                      : "no such folder");
+    g_autofree char *name = g_strconcat(table, ".csv", NULL);
+    g_autofree char *plain = g_build_filename(files->folder, name, NULL);
+    g_autofree char *gzipped = g_strconcat(plain, ".gz", NULL);
+    bool has_plain = g_file_test(plain, G_FILE_TEST_EXISTS);
+    bool has_gzipped = g_file_test(gzipped, G_FILE_TEST_EXISTS);
+    if (has_plain && has_gzipped)
+        return om_fail(error, OM_ERROR_INPUT, "both %s and %s exist; remove one", plain, gzipped);
+    if (has_plain || has_gzipped || required)
+        *path = has_gzipped ? g_steal_pointer(&gzipped) : g_steal_pointer(&plain);
+    return true;
+}
+
+static bool read_machines(om_input *input, const om_files *files, bool required, om_error *error)
+{
+    g_autofree char *path = NULL;
+    return locate(files, files->machines, "machines", required, &path, error) &&
+           (!path || om_cluster_read_machines(&input->cluster, path, error));
+}
+
+static bool read_nodes_and_jobs(om_input *input, const om_files *files, om_error *error)
+{
+    g_autofree char *nodes = NULL;
+    g_autofree char *jobs = NULL;
+    return locate(files, files->nodes, "nodes", true, &nodes, error) &&
+           locate(files, files->jobs, "jobs", true, &jobs, error) &&
+           om_cluster_read_nodes(&input->cluster, nodes, error) &&
+           om_cluster_read_jobs(&input->cluster, jobs, error);
+}
+
+static bool read_profiles(om_input *input, const om_files *files, om_error *error)
+{
+    g_autofree char *path = NULL;
+    g_auto(om_profile_builder) builder;
+    om_profile_builder_init(&builder, &input->profile, &input->cluster, input->warnings);
+    return locate(files, files->profiles, "profiles", true, &path, error) &&
+           om_observations_read(path, om_profile_builder_sink(&builder), error) &&
+           om_profile_builder_settle_clocks(&builder, error) &&
+           om_profile_builder_average(&builder, error);
+}
+
+static bool match_apps(om_input *input, om_error *error)
+{
+    const om_cluster *cluster = &input->cluster;
+    const om_profile *profile = &input->profile;
+    input->profile_app = g_new(int, om_keys_count(&cluster->app_names) + 1);
+    for (int app = 0; app < om_keys_count(&cluster->app_names); app++) {
+        const char *name = om_names_get(&cluster->app_names, app);
+        int found = input->profile_app[app] = om_names_find(&profile->app_names, name);
+        if (found < 0 || !profile->app_has_rows[found]) {
+            g_autofree char *hint = om_spelling_hint(&profile->app_names, profile->app_has_rows, name);
+            return om_fail_at(error, cluster->app_first_at.at[app],
+                              "app '%s' has no profile in %s%s", name, profile->path, hint);
+        }
+    }
+    return true;
+}
+
+static void warn_of_unprofiled_machines(om_input *input)
+{
+    const om_cluster *cluster = &input->cluster;
+    const int *first_setting = input->profile.first_setting;
+    for (int machine = 0; machine < cluster->machines.count; machine++) {
+        const om_machine *type = &cluster->machines.at[machine];
+        if (type->node_count > 0 && first_setting[machine] == first_setting[machine + 1])
+            om_warn_at(input->warnings, (om_location){.path = cluster->machines_path, .line = type->line},
+                       "'%s' has no profile rows, so its nodes stay empty",
+                       om_names_get(&cluster->machine_names, machine));
+    }
+}
+
+static om_input *read_input(const om_files *files, bool whole, om_error *error)
+{
+    g_autoptr(om_input) input = g_new0(om_input, 1);
+    input->warnings = g_ptr_array_new_with_free_func(g_free);
+    /* Profiles come last: they are by far the largest, and a slip elsewhere should fail at once. */
+    if (!read_machines(input, files, whole, error) ||
+        (whole && !read_nodes_and_jobs(input, files, error)) ||
+        !read_profiles(input, files, error) || (whole && !match_apps(input, error)))
+        return NULL;
+    warn_of_unprofiled_machines(input);
+    g_ptr_array_add(input->warnings, NULL);
+    return g_steal_pointer(&input);
+}
+
+om_input *om_input_read(const om_files *files, om_error *error)
+{
+    return read_input(files, true, error);
+}
+
+om_input *om_input_read_profiles(const om_files *files, om_error *error)
+{
+    return read_input(files, false, error);
+}
+
+const char *const *om_input_warnings(const om_input *input)
+{
+    return (const char *const *)input->warnings->pdata;
+}
+
+void om_input_free(om_input *input)
+{
+    if (!input)
+        return;
+    om_cluster_clear(&input->cluster);
+    om_profile_clear(&input->profile);
+    g_free(input->profile_app);
+    g_ptr_array_unref(input->warnings);
+    g_free(input);
+}

@@ -1,0 +1,95 @@
+/* profiles.csv: a row for each observation. */
+#include "profile/observation.h"
+
+#include <oppmap/limits.h>
+
+#include "cluster/cluster.h"
+
+static const om_column COLUMNS[] = {
+    [OM_FIELD_APP] = {"app", OM_REQUIRED},
+    [OM_FIELD_MACHINE] = {"machine", OM_REQUIRED},
+    [OM_FIELD_IPS] = {"ips", OM_ONE_OF},
+    [OM_FIELD_RATE] = {"rate", OM_ONE_OF},
+    [OM_FIELD_SECONDS] = {"seconds", OM_ONE_OF},
+    [OM_FIELD_MHZ] = {"mhz", OM_OPTIONAL},
+    [OM_FIELD_CORUNNERS] = {"corunners", OM_OPTIONAL},
+    [OM_FIELD_WATTS] = {"watts", OM_OPTIONAL},
+    [OM_FIELD_PACKAGE_WATTS] = {"package_watts", OM_OPTIONAL},
+};
+
+/* Ratios of any two rates, and their sums, then stay far inside a double's range. */
+static const double LEAST_VALUE = 1e-24;
+static const double MOST_VALUE = 1e24;
+
+const char *om_observation_field_name(om_observation_field field)
+{
+    return COLUMNS[field].name;
+}
+
+static void read_value(om_table *table, om_observation *observation)
+{
+    int filled = 0;
+    for (int unit = OM_FIELD_IPS; unit <= OM_FIELD_SECONDS; unit++) {
+        if (!om_table_has(table, unit))
+            continue;
+        if (filled++)
+            om_table_fail(table, unit, "%s is filled too; give one of ips, rate and seconds",
+                          COLUMNS[observation->unit].name);
+        observation->unit = unit;
+        observation->value = om_table_number(table, unit, (om_range){0, MOST_VALUE, 0});
+        if (observation->value > 0 && observation->value < LEAST_VALUE)
+            om_table_fail(table, unit, "'%.40s' is too small; the least is %g, or 0 for cannot run",
+                          om_table_text(table, unit), LEAST_VALUE);
+    }
+    if (filled)
+        return;
+    int unit = OM_FIELD_IPS;
+    while (om_table_at(table, unit).column_number == 0)
+        unit++;
+    om_table_fail(table, unit, "the cell is empty; write 0 for cannot run, or drop the row");
+}
+
+static int read_corunners(om_table *table, const char **names)
+{
+    int count = 0;
+    char *rest = om_table_text(table, OM_FIELD_CORUNNERS);
+    for (char *item; (item = om_table_item(table, OM_FIELD_CORUNNERS, &rest));) {
+        if (count + 1 == OM_MAX_SLOTS) {
+            om_table_fail(table, OM_FIELD_CORUNNERS, "more than the limit of %d", count);
+            break;
+        }
+        names[count++] = om_table_item_name(table, OM_FIELD_CORUNNERS, item);
+    }
+    return count;
+}
+
+static void read_row(om_table *table, om_observation *observation, const char **corunners)
+{
+    observation->line = om_table_at(table, -1).line;
+    observation->app = om_table_name(table, OM_FIELD_APP);
+    observation->machine = om_table_name(table, OM_FIELD_MACHINE);
+    observation->mhz = (int)(om_table_number(table, OM_FIELD_MHZ, OM_MHZ_RANGE) + 0.5);
+    observation->corunner_count = read_corunners(table, corunners);
+    read_value(table, observation);
+    observation->watts = om_table_number(table, OM_FIELD_WATTS, OM_WATTS_RANGE);
+    observation->package_watts = om_table_number(table, OM_FIELD_PACKAGE_WATTS, OM_WATTS_RANGE);
+}
+
+bool om_observations_read(const char *path, om_observation_sink sink, om_error *error)
+{
+    om_table *table = om_table_open(path, (om_schema){COLUMNS, OM_FIELD_COUNT}, error);
+    om_location columns[OM_FIELD_COUNT];
+    for (int field = 0; field < OM_FIELD_COUNT; field++)
+        columns[field] = om_table_at(table, field);
+
+    const char *corunners[OM_MAX_SLOTS];
+    om_observation observation = {.corunners = corunners, .columns = columns};
+    while (om_table_next(table)) {
+        read_row(table, &observation, corunners);
+        if (!om_table_failed(table) && !sink.add(sink.context, &observation, error))
+            om_table_abandon(table);
+    }
+    if (observation.line == 0)
+        om_table_fail(table, -1, "the table has no rows");
+    return om_table_close(table);
+}

@@ -1,0 +1,70 @@
+/* What was measured: observations with their clocks settled and their repeats averaged. */
+#ifndef OM_PROFILE_PROFILE_H
+#define OM_PROFILE_PROFILE_H
+
+#include "base/keys.h"
+#include "profile/observation.h"
+
+enum { OM_ALONE = 0 }; /* the empty set of co-runners */
+
+/* A machine type at one of its clocks. */
+typedef struct {
+    int machine;
+    int mhz; /* 0 where the type has one clock that nobody named */
+} om_setting;
+
+/* One app at one setting beside one set of co-runners. */
+typedef struct {
+    int corunners; /* in om_profile.app_sets */
+    int count;     /* of rows */
+    int line;      /* of the first of them */
+    float spread;  /* their standard deviation over their mean */
+    double rate;   /* their mean; 0 means that it cannot run */
+} om_cell;
+
+typedef struct {
+    const om_cell *first, *end;
+} om_cell_span;
+
+typedef struct {
+    char *path;
+    om_keys app_names; /* co-runners too, which may have no rows of their own */
+    bool *app_has_rows;
+    om_keys machine_names; /* with the ids of machines.csv, where there is one */
+    om_keys app_sets;      /* sorted arrays of app ids, with repeats */
+
+    OM_VECTOR(om_setting) settings; /* by machine type, the top clock first */
+    int *first_setting;             /* of each machine type, and one past the last */
+
+    om_cell *cells; /* by setting, then app; the solo cell first, if there is one */
+    int *first_cell;
+
+    om_keys watts_mixes; /* a setting, then the sorted ids of every app on the node */
+    om_doubles watts;    /* the mean for each */
+} om_profile;
+
+void om_profile_clear(om_profile *profile);
+
+static inline om_cell_span om_profile_cells(const om_profile *profile, int setting, int app)
+{
+    const int *first = &profile->first_cell[setting * om_keys_count(&profile->app_names) + app];
+    return (om_cell_span){profile->cells + first[0], profile->cells + first[1]};
+}
+
+/* NULL if the app was not measured alone. */
+static inline const om_cell *om_cell_span_solo(om_cell_span cells)
+{
+    return cells.first < cells.end && cells.first->corunners == OM_ALONE ? cells.first : NULL;
+}
+
+/* The apps in a set, and how many they are. */
+static inline const int *om_profile_set(const om_profile *profile, int set, int *count)
+{
+    *count = (int)(om_keys_size(&profile->app_sets, set) / sizeof(int));
+    return om_keys_get(&profile->app_sets, set);
+}
+
+/* Such as "xeon at 2400 MHz beside lbm&mcf". The caller frees it. */
+char *om_profile_describe(const om_profile *profile, int setting, int corunners);
+
+#endif

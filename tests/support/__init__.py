@@ -1,0 +1,1 @@
+"""What the tests and benchmarks share. None of it uses the product's code."""
