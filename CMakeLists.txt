@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.21)
 project(oppmap VERSION 0.1.0 LANGUAGES C)
 
 option(OPPMAP_WERROR "Treat warnings as errors" OFF)
-option(OPPMAP_TESTS "Build the tests and examples" ON)
+option(OPPMAP_TESTS "Build the tests and examples" OFF)
 set(OPPMAP_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 set(CMAKE_C_STANDARD 11)

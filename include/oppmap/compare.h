@@ -4,13 +4,15 @@
 
 #include <oppmap/plan.h>
 
-enum { OM_POLICY_COUNT = OM_POLICY_RANDOM + 1 };
+enum {
+    OM_POLICY_COUNT = OM_POLICY_RANDOM + 1
+};
 
 typedef struct {
     const char *app;
     int tasks;
     double opportunity_factor;
-    double random_speed;          /* the mean speed of its tasks when placed at random */
+    double random_speed;           /* the mean speed of its tasks when placed at random */
     double gain[OM_POLICY_RANDOM]; /* in that mean, under each policy */
 } om_compare_app;
 

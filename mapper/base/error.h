@@ -1,4 +1,5 @@
-/* Filling in an om_error. The om_fail functions return false, so that a caller can return their result. */
+/* Filling in an om_error. The om_fail functions return false, so that a caller can return their
+ * result. */
 #ifndef OM_BASE_ERROR_H
 #define OM_BASE_ERROR_H
 

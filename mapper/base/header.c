@@ -65,7 +65,8 @@ char *om_header_needs(om_schema schema)
         if (column->need == OM_REQUIRED) {
             g_string_append_printf(text, "%s%s", text->len ? ", " : "", column->name);
         } else if (column->need == OM_ONE_OF) {
-            g_string_append_printf(text, "%s%s", first_choice ? " and one of " : ", ", column->name);
+            g_string_append_printf(text, "%s%s", first_choice ? " and one of " : ", ",
+                                   column->name);
             first_choice = false;
         }
     }

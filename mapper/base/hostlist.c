@@ -5,7 +5,9 @@
 
 #include "base/number.h"
 
-enum { MAX_DIGITS = 18 };
+enum {
+    MAX_DIGITS = 18
+};
 
 typedef struct {
     gint64 first, last;
@@ -59,8 +61,8 @@ static const char *count_pattern(const char **cursor, double *count)
     for (; **cursor && **cursor != ',' && **cursor != ' '; ++*cursor) {
         double choices = 1;
         int width = 1;
-        const char *fault = **cursor == '[' ? count_bracket(cursor, &choices, &width)
-                            : **cursor == ']' ? "a ']' has no '['"
+        const char *fault = **cursor == '['             ? count_bracket(cursor, &choices, &width)
+                            : **cursor == ']'           ? "a ']' has no '['"
                             : g_ascii_iscntrl(**cursor) ? "a name holds a control character"
                                                         : NULL;
         if (fault)

@@ -17,10 +17,10 @@ bool om_hostlist_expand(const char *list, om_host_fn *visit, void *context);
 /* Writes names, in the order given, as a short list that expands to the same names. */
 typedef struct {
     GString *text;
-    GString *stem;   /* of the names in the open bracket */
-    size_t opened;   /* where their numbers start in `text` */
-    int names;       /* how many there are; 0 if no bracket is open */
-    int width;       /* of the open range */
+    GString *stem; /* of the names in the open bracket */
+    size_t opened; /* where their numbers start in `text` */
+    int names;     /* how many there are; 0 if no bracket is open */
+    int width;     /* of the open range */
     gint64 first, last;
 } om_hostlist_writer;
 

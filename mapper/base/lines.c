@@ -5,7 +5,9 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { FIRST_CAPACITY = 128 * 1024 };
+enum {
+    FIRST_CAPACITY = 128 * 1024
+};
 
 static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
@@ -48,7 +50,8 @@ static bool refill(om_lines *lines)
     const char *cause = gzerror(lines->file, &code);
     if (code != Z_OK) {
         lines->failed = true;
-        return om_fail(lines->error, code == Z_ERRNO ? OM_ERROR_SYSTEM : OM_ERROR_INPUT, "%s", cause);
+        return om_fail(lines->error, code == Z_ERRNO ? OM_ERROR_SYSTEM : OM_ERROR_INPUT, "%s",
+                       cause);
     }
     lines->end += count;
     lines->at_end = count == 0;

@@ -4,7 +4,10 @@
 #include <stdint.h>
 #include <string.h>
 
-enum { MAX_LENGTH = 400, EXACT_DIGITS = 15 };
+enum {
+    MAX_LENGTH = 400,
+    EXACT_DIGITS = 15
+};
 
 static const char DIGITS[] = "0123456789";
 
@@ -92,7 +95,8 @@ static bool parse_formatted(const char *text, om_number *number)
         g_string_append_c(plain, '.');
         rest = copy_digits(mark + 1, plain);
         bool has_exponent = g_ascii_tolower(*rest) == 'e';
-        note_mark(number, *mark, text, (int)(mark - text), has_exponent ? 0 : (int)(rest - mark - 1));
+        note_mark(number, *mark, text, (int)(mark - text),
+                  has_exponent ? 0 : (int)(rest - mark - 1));
     }
     if (g_ascii_tolower(*rest) == 'e') {
         g_string_append_c(plain, *rest++);
@@ -117,7 +121,8 @@ static bool parse_formatted(const char *text, om_number *number)
 bool om_number_parse(const char *text, om_number *number)
 {
     *number = (om_number){0};
-    return parse_plain(text, number) || (strlen(text) < MAX_LENGTH && parse_formatted(text, number));
+    return parse_plain(text, number) ||
+           (strlen(text) < MAX_LENGTH && parse_formatted(text, number));
 }
 
 int om_number_write_whole(char *out, int64_t number, int width)

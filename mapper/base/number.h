@@ -14,8 +14,8 @@ typedef struct {
 /* False unless all of `text` is one number. */
 bool om_number_parse(const char *text, om_number *number);
 
-/* Writes a number of 0 or more, padded with zeros to `width`, with no NUL. Returns its length. It is
- * for the millions of node and task numbers on which printf would spend most of a run. */
+/* Writes a number of 0 or more, padded with zeros to `width`, with no NUL. Returns its length. It
+ * is for the millions of node and task numbers on which printf would spend most of a run. */
 int om_number_write_whole(char *out, int64_t number, int width);
 
 #endif

@@ -21,7 +21,8 @@ int om_spelling_distance(const char *a, const char *b)
         for (int j = 1; j <= b_length; j++) {
             row[j] = MIN(above[j], row[j - 1]) + 1;
             row[j] = MIN(row[j], above[j - 1] + !same_letter(a[i - 1], b[j - 1]));
-            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+            if (i > 1 && j > 1 && same_letter(a[i - 1], b[j - 2]) &&
+                same_letter(a[i - 2], b[j - 1]))
                 row[j] = MIN(row[j], rows[(i - 2) % 3][j - 2] + 1);
         }
     }

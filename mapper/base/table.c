@@ -7,7 +7,9 @@
 #include "base/lines.h"
 #include "base/number.h"
 
-enum { MAX_TITLE_LINES = 200 };
+enum {
+    MAX_TITLE_LINES = 200
+};
 
 /* What the file's numbers have shown about '.' or ','. */
 typedef struct {
@@ -207,7 +209,8 @@ char *om_table_text(om_table *table, int column)
 const char *om_table_item_name(om_table *table, int column, const char *item)
 {
     const char *c = item;
-    while ((unsigned char)*c >= ' ' && *c != '\x7f' && !(*c == '\xc2' && (unsigned char)c[1] < 0xa0))
+    while ((unsigned char)*c >= ' ' && *c != '\x7f' &&
+           !(*c == '\xc2' && (unsigned char)c[1] < 0xa0))
         c++;
     if (*c)
         om_table_fail(table, column, "the name holds a line break or another control character");
@@ -241,7 +244,8 @@ char *om_table_item(om_table *table, int column, char **rest)
 
 static void record_mark(om_table *table, int column, const char *text, om_number number)
 {
-    mark_record *mark = number.decimal == '.' || number.doubt == '.' ? &table->point : &table->comma;
+    mark_record *mark =
+        number.decimal == '.' || number.doubt == '.' ? &table->point : &table->comma;
     if (number.decimal) {
         mark->is_decimal = true;
     } else if (mark->doubt_at.line == 0) {
@@ -283,8 +287,10 @@ int om_table_integer(om_table *table, int column, om_range range)
         return (int)range.fallback;
     om_number number = read_number(table, column, text, range);
     if (number.doubt)
-        om_table_fail(table, column, "'%s' could be a decimal or have a thousands separator; "
-                                     "write it in plain digits", text);
+        om_table_fail(table, column,
+                      "'%s' could be a decimal or have a thousands separator; "
+                      "write it in plain digits",
+                      text);
     else if (number.value != floor(number.value))
         om_table_fail(table, column, "'%.40s' is not a whole number", text);
     return (int)number.value;

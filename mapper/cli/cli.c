@@ -44,9 +44,11 @@ om_plan_settings om_cli_begin_solving(const om_arguments *arguments)
     om_plan_settings settings = arguments->settings;
     if (settings.objective != OM_OBJECTIVE_ENERGY &&
         settings.max_slowdown != om_plan_default_settings().max_slowdown)
-        om_cli_tell("warning", (const char *[]){"--max-slowdown counts only with --objective energy", NULL});
+        om_cli_tell("warning",
+                    (const char *[]){"--max-slowdown counts only with --objective energy", NULL});
 
-    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
+    struct sigaction action = {.sa_handler = note_interrupt,
+                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &action, NULL);
     settings.cancelled = was_interrupted;
     return settings;

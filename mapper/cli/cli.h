@@ -5,7 +5,12 @@
 #include "cli/options.h"
 #include "report/report.h"
 
-enum { OM_EXIT_DONE, OM_EXIT_FAILED, OM_EXIT_USAGE, OM_EXIT_UNPLACED };
+enum {
+    OM_EXIT_DONE,
+    OM_EXIT_FAILED,
+    OM_EXIT_USAGE,
+    OM_EXIT_UNPLACED
+};
 
 extern const om_command om_command_plan, om_command_rank, om_command_compare;
 

@@ -11,7 +11,8 @@ static int run(const om_arguments *arguments)
     if (!comparison)
         return om_cli_fail(&error);
     if (comparison->was_cut_short)
-        om_cli_tell("note", (const char *[]){"the search was cut short, so gains may be too low", NULL});
+        om_cli_tell("note",
+                    (const char *[]){"the search was cut short, so gains may be too low", NULL});
     om_report_comparison(&arguments->output, comparison);
     om_comparison_free(comparison);
     return OM_EXIT_DONE;

@@ -5,7 +5,8 @@
 #include "base/spelling.h"
 #include "cli/cli.h"
 
-static const om_command *const COMMANDS[] = {&om_command_plan, &om_command_rank, &om_command_compare};
+static const om_command *const COMMANDS[] = {&om_command_plan, &om_command_rank,
+                                             &om_command_compare};
 
 static void print_usage(FILE *stream)
 {

@@ -5,7 +5,13 @@
 #include "base/error.h"
 #include "base/number.h"
 
-typedef enum { FLAG, PATH, NUMBER, SEED, CHOICE } option_kind;
+typedef enum {
+    FLAG,
+    PATH,
+    NUMBER,
+    SEED,
+    CHOICE
+} option_kind;
 
 typedef struct {
     const char *name;
@@ -20,24 +26,39 @@ typedef struct {
 #define AT(member) offsetof(om_arguments, member)
 
 static const option OPTIONS[] = {
-    {"objective", OM_OPTIONS_SOLVE, CHOICE, AT(settings.objective), "NAME", om_objective_names, "What to aim for"},
-    {"power-cap", OM_OPTIONS_SOLVE, NUMBER, AT(settings.power_cap_watts), "WATTS", NULL, "The most that the whole cluster may draw"},
-    {"power-down", OM_OPTIONS_SOLVE, FLAG, AT(settings.power_down), NULL, NULL, "Empty nodes sleep, and draw sleep_watts"},
-    {"max-slowdown", OM_OPTIONS_SOLVE, NUMBER, AT(settings.max_slowdown), "SHARE", NULL, "Speed that a job may lose to save energy"},
-    {"policy", OM_OPTIONS_POLICY, CHOICE, AT(settings.policy), "NAME", om_policy_names, "What the solver may know"},
-    {"solver", OM_OPTIONS_SOLVE, CHOICE, AT(settings.solver), "NAME", om_solver_names, "How to solve"},
-    {"time-limit", OM_OPTIONS_SOLVE, NUMBER, AT(settings.time_limit_seconds), "SECONDS", NULL, "Then take the best plan so far"},
-    {"gap", OM_OPTIONS_SOLVE, NUMBER, AT(settings.gap), "SHARE", NULL, "Stop when proven this near the optimum"},
+    {"objective", OM_OPTIONS_SOLVE, CHOICE, AT(settings.objective), "NAME", om_objective_names,
+     "What to aim for"},
+    {"power-cap", OM_OPTIONS_SOLVE, NUMBER, AT(settings.power_cap_watts), "WATTS", NULL,
+     "The most that the whole cluster may draw"},
+    {"power-down", OM_OPTIONS_SOLVE, FLAG, AT(settings.power_down), NULL, NULL,
+     "Empty nodes sleep, and draw sleep_watts"},
+    {"max-slowdown", OM_OPTIONS_SOLVE, NUMBER, AT(settings.max_slowdown), "SHARE", NULL,
+     "Speed that a job may lose to save energy"},
+    {"policy", OM_OPTIONS_POLICY, CHOICE, AT(settings.policy), "NAME", om_policy_names,
+     "What the solver may know"},
+    {"solver", OM_OPTIONS_SOLVE, CHOICE, AT(settings.solver), "NAME", om_solver_names,
+     "How to solve"},
+    {"time-limit", OM_OPTIONS_SOLVE, NUMBER, AT(settings.time_limit_seconds), "SECONDS", NULL,
+     "Then take the best plan so far"},
+    {"gap", OM_OPTIONS_SOLVE, NUMBER, AT(settings.gap), "SHARE", NULL,
+     "Stop when proven this near the optimum"},
     {"seed", OM_OPTIONS_SOLVE, SEED, AT(settings.seed), "N", NULL, "For random choices"},
-    {"machines", OM_OPTIONS_PROFILES, PATH, AT(files.machines), "FILE", NULL, "Use this, not DIR/machines.csv"},
-    {"profiles", OM_OPTIONS_PROFILES, PATH, AT(files.profiles), "FILE", NULL, "Use this, not DIR/profiles.csv"},
-    {"nodes", OM_OPTIONS_CLUSTER, PATH, AT(files.nodes), "FILE", NULL, "Use this, not DIR/nodes.csv"},
+    {"machines", OM_OPTIONS_PROFILES, PATH, AT(files.machines), "FILE", NULL,
+     "Use this, not DIR/machines.csv"},
+    {"profiles", OM_OPTIONS_PROFILES, PATH, AT(files.profiles), "FILE", NULL,
+     "Use this, not DIR/profiles.csv"},
+    {"nodes", OM_OPTIONS_CLUSTER, PATH, AT(files.nodes), "FILE", NULL,
+     "Use this, not DIR/nodes.csv"},
     {"jobs", OM_OPTIONS_CLUSTER, PATH, AT(files.jobs), "FILE", NULL, "Use this, not DIR/jobs.csv"},
-    {"format", OM_OPTIONS_OUTPUT, CHOICE, AT(output.format), "NAME", om_format_names, "How to print"},
-    {"all", OM_OPTIONS_OUTPUT, FLAG, AT(output.show_all), NULL, NULL, "Show a table's every row, and long texts whole"},
+    {"format", OM_OPTIONS_OUTPUT, CHOICE, AT(output.format), "NAME", om_format_names,
+     "How to print"},
+    {"all", OM_OPTIONS_OUTPUT, FLAG, AT(output.show_all), NULL, NULL,
+     "Show a table's every row, and long texts whole"},
 };
 
-enum { OPTION_COUNT = G_N_ELEMENTS(OPTIONS) };
+enum {
+    OPTION_COUNT = G_N_ELEMENTS(OPTIONS)
+};
 
 /* What the command line says of one option. */
 typedef struct {
@@ -54,9 +75,11 @@ static char *describe(const option *entry, const void *value)
 {
     g_autofree char *choices = entry->choices ? g_strjoinv(", ", (char **)entry->choices) : NULL;
     if (entry->kind == CHOICE)
-        return g_strdup_printf("%s: %s (default %s)", entry->help, choices, entry->choices[*(const unsigned *)value]);
+        return g_strdup_printf("%s: %s (default %s)", entry->help, choices,
+                               entry->choices[*(const unsigned *)value]);
     if (entry->kind == SEED)
-        return g_strdup_printf("%s (default %" G_GUINT64_FORMAT ")", entry->help, *(const guint64 *)value);
+        return g_strdup_printf("%s (default %" G_GUINT64_FORMAT ")", entry->help,
+                               *(const guint64 *)value);
     if (entry->kind == NUMBER && isfinite(*(const double *)value))
         return g_strdup_printf("%s (default %g)", entry->help, *(const double *)value);
     return g_strdup(entry->help);
@@ -68,14 +91,16 @@ static bool read_choice(const option *entry, const char *text, unsigned *value, 
         if (g_ascii_strcasecmp(text, entry->choices[*value]) == 0)
             return true;
     g_autofree char *choices = g_strjoinv(", ", (char **)entry->choices);
-    return om_fail(error, OM_ERROR_SETTINGS, "--%s: '%s' is not one of %s", entry->name, text, choices);
+    return om_fail(error, OM_ERROR_SETTINGS, "--%s: '%s' is not one of %s", entry->name, text,
+                   choices);
 }
 
 static bool read_number(const option *entry, const char *text, double *value, om_error *error)
 {
     om_number number;
     if (!om_number_parse(text, &number) || number.doubt == ',' || !isfinite(number.value))
-        return om_fail(error, OM_ERROR_SETTINGS, "--%s: '%s' is not a plain number", entry->name, text);
+        return om_fail(error, OM_ERROR_SETTINGS, "--%s: '%s' is not a plain number", entry->name,
+                       text);
     *value = number.value;
     return true;
 }
@@ -113,7 +138,8 @@ static GOptionContext *new_context(om_arguments *arguments, const om_command *co
     g_set_prgname(keep(arguments, g_strconcat("oppmap ", command->name, NULL)));
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(
-        context, keep(arguments, g_strdup_printf("Example:\n  oppmap %s %s", command->name, command->example)));
+        context, keep(arguments, g_strdup_printf("Example:\n  oppmap %s %s\n", command->name,
+                                                 command->example)));
     for (int i = 0; i < OPTION_COUNT; i++) {
         const option *entry = &OPTIONS[i];
         bool is_flag = entry->kind == FLAG;
@@ -139,7 +165,8 @@ static bool read_folder(om_arguments *arguments, char **words, om_error *error)
     return true;
 }
 
-bool om_arguments_parse(om_arguments *arguments, const om_command *command, char **argv, om_error *error)
+bool om_arguments_parse(om_arguments *arguments, const om_command *command, char **argv,
+                        om_error *error)
 {
     *arguments = (om_arguments){.settings = om_plan_default_settings(),
                                 .output.stream = stdout,
@@ -156,7 +183,8 @@ bool om_arguments_parse(om_arguments *arguments, const om_command *command, char
     for (int i = 0; i < OPTION_COUNT; i++)
         if (!read_value(&OPTIONS[i], said[i], value_of(arguments, &OPTIONS[i]), error))
             return false;
-    return read_folder(arguments, words + 1, error) && om_plan_check_settings(&arguments->settings, error);
+    return read_folder(arguments, words + 1, error) &&
+           om_plan_check_settings(&arguments->settings, error);
 }
 
 void om_arguments_clear(om_arguments *arguments)

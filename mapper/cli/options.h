@@ -30,7 +30,8 @@ typedef struct {
 } om_command;
 
 /* `argv` starts with the command's name. With --help, this prints the help and exits. */
-bool om_arguments_parse(om_arguments *arguments, const om_command *command, char **argv, om_error *error);
+bool om_arguments_parse(om_arguments *arguments, const om_command *command, char **argv,
+                        om_error *error);
 void om_arguments_clear(om_arguments *arguments);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_arguments, om_arguments_clear)
 

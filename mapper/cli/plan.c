@@ -7,8 +7,8 @@ static void tell_reasons(const om_plan *plan)
     for (int j = 0; j < om_plan_job_count(plan); j++) {
         om_plan_job job = om_plan_get_job(plan, j);
         if (job.unplaced > 0)
-            g_string_append_printf(text, "oppmap: unplaced: %d of job '%s': %s\n", job.unplaced, job.job,
-                                   job.reason);
+            g_string_append_printf(text, "oppmap: unplaced: %d of job '%s': %s\n", job.unplaced,
+                                   job.job, job.reason);
     }
     fputs(text->str, stderr);
 }
@@ -49,6 +49,7 @@ const om_command om_command_plan = {
     "plan",
     "Decide where each task runs and at what clock",
     "profiles/example --objective energy --max-slowdown 0.1 --power-down",
-    OM_OPTIONS_PROFILES | OM_OPTIONS_CLUSTER | OM_OPTIONS_SOLVE | OM_OPTIONS_POLICY | OM_OPTIONS_OUTPUT,
+    OM_OPTIONS_PROFILES | OM_OPTIONS_CLUSTER | OM_OPTIONS_SOLVE | OM_OPTIONS_POLICY |
+        OM_OPTIONS_OUTPUT,
     run,
 };

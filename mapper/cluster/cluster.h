@@ -46,7 +46,7 @@ typedef struct {
     OM_VECTOR(om_job) jobs;
     int task_count;
 
-    om_keys app_names;                 /* the apps that jobs run */
+    om_keys app_names;                   /* the apps that jobs run */
     OM_VECTOR(om_location) app_first_at; /* where each is first named */
 } om_cluster;
 

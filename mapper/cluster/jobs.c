@@ -4,8 +4,23 @@
 #include "cluster/cluster.h"
 
 enum {
-    JOB, APP, TASKS, WEIGHT, MIN_SPEED, PRIORITY, SLOTS, MEMORY_GB, REQUIRES, MAX_PER_NODE,
-    MAX_PER_RACK, AVOID, EXCLUSIVE, ALL_OR_NONE, PREFERS, REMOTE_SPEED, COLUMN_COUNT
+    JOB,
+    APP,
+    TASKS,
+    WEIGHT,
+    MIN_SPEED,
+    PRIORITY,
+    SLOTS,
+    MEMORY_GB,
+    REQUIRES,
+    MAX_PER_NODE,
+    MAX_PER_RACK,
+    AVOID,
+    EXCLUSIVE,
+    ALL_OR_NONE,
+    PREFERS,
+    REMOTE_SPEED,
+    COLUMN_COUNT
 };
 
 static const om_column COLUMNS[] = {

@@ -4,7 +4,16 @@
 #include "base/spelling.h"
 #include "cluster/cluster.h"
 
-enum { MACHINE, SLOTS, MHZ, IDLE_WATTS, SLEEP_WATTS, OTHER_WATTS, MEMORY_GB, COLUMN_COUNT };
+enum {
+    MACHINE,
+    SLOTS,
+    MHZ,
+    IDLE_WATTS,
+    SLEEP_WATTS,
+    OTHER_WATTS,
+    MEMORY_GB,
+    COLUMN_COUNT
+};
 
 static const om_column COLUMNS[] = {
     [MACHINE] = {"machine", OM_REQUIRED},

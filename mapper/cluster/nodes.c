@@ -4,7 +4,14 @@
 #include "base/hostlist.h"
 #include "cluster/cluster.h"
 
-enum { NODE, MACHINE, STATE, LABELS, RACK, COLUMN_COUNT };
+enum {
+    NODE,
+    MACHINE,
+    STATE,
+    LABELS,
+    RACK,
+    COLUMN_COUNT
+};
 
 static const om_column COLUMNS[] = {
     [NODE] = {"node", OM_REQUIRED},      [MACHINE] = {"machine", OM_REQUIRED},
@@ -56,7 +63,8 @@ static void read_nodes(node_reader *reader)
     const char *machine = om_table_name(table, MACHINE);
     range.machine = om_names_find(&reader->cluster->machine_names, machine);
     if (range.machine < 0 && !om_table_failed(table)) {
-        om_cluster_fail_machine(reader->cluster, machine, om_table_at(table, MACHINE), reader->error);
+        om_cluster_fail_machine(reader->cluster, machine, om_table_at(table, MACHINE),
+                                reader->error);
         om_table_abandon(table);
     }
     if (om_table_failed(table) || !om_hostlist_expand(list, add_node, reader))

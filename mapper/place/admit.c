@@ -37,59 +37,68 @@ bool om_admit_is_whole(const om_problem *problem)
     return true;
 }
 
-/* Places as many tasks of levels `first` to `end` as it can, keeping the quotas of those above.
- * Those below make way. `best` starts from the present count. */
-static void maximise(const om_problem *problem, om_run *run, int first, int end, om_outcome *best)
-{
-    g_auto(om_problem) stage = {0};
-    om_problem_copy(&stage, problem);
-    stage.terms.goal = OM_GOAL_COUNT;
-    for (int l = first; l < stage.levels.count; l++) {
-        stage.levels.at[l].role = l < end ? OM_OPEN : OM_SPARE;
-        stage.levels.at[l].quota = l < end ? stage.levels.at[l].tasks : 0;
-    }
-    om_optimize_greedily(&stage, run, &best->layout);
-    for (int l = end; l < stage.levels.count; l++)
-        stage.levels.at[l].quota = stage.levels.at[l].tasks;
-    om_optimize(&stage, run, best);
-}
-
 typedef struct {
     om_problem *problem;
-    /* Tasks that differ only in worth and priority have one shape. If a level of a single shape
-     * cannot be placed whole, no task of that shape fits below it either. */
+    /* If a level of a single shape cannot be placed whole, that shape fits no lower level. */
     int *shape_of_level; /* -1 for several */
     bool *is_shut_out;
+    bool company_helps;
 } admission;
+
+/* Whether adding a task to a node can make another fit: by speeding it up, or by saving watts. */
+static bool company_helps(const om_problem *problem)
+{
+    const om_rates *rates = problem->terms.rates;
+    for (int s = 0; s < rates->input->profile.settings.count; s++) {
+        const om_setting_rates *setting = &rates->settings[s];
+        for (int app = 0; app < rates->app_count && setting->apps; app++)
+            if (setting->has_measured_speeds || setting->apps[app].peak > setting->apps[app].solo)
+                return true;
+    }
+    return isfinite(problem->terms.power_cap);
+}
 
 static admission admission_new(om_problem *problem)
 {
     g_auto(om_keys) shapes = {0};
     admission made = {problem, om_ints_filled(problem->levels.count, G_MAXINT),
-                      g_new0(bool, problem->tasks.count + 1)};
+                      g_new0(bool, problem->tasks.count + 1), company_helps(problem)};
     for (int c = 0; c < problem->tasks.count; c++) {
         const om_task_class *task = &problem->tasks.at[c];
-        double key[] = {task->app, task->min_speed};
-        int shape = om_keys_add(&shapes, key, sizeof key);
+        int shape = om_keys_add(&shapes, &task->shape, sizeof task->shape);
         int *of_level = &made.shape_of_level[task->level];
         *of_level = *of_level == G_MAXINT || *of_level == shape ? shape : -1;
     }
     return made;
 }
 
+static bool is_shut_out(const admission *state, int level)
+{
+    int shape = state->shape_of_level[level];
+    return shape >= 0 && shape != G_MAXINT && state->is_shut_out[shape];
+}
+
 static bool is_settled(const admission *state, int level)
 {
     const om_level *found = &state->problem->levels.at[level];
-    int shape = state->shape_of_level[level];
-    return found->quota == found->tasks || (shape >= 0 && state->is_shut_out[shape]);
+    return found->quota == found->tasks || is_shut_out(state, level);
 }
 
-static int sum_tasks(const om_problem *problem, int first, int end)
+/* Places as many tasks of levels `first` to `end` as it can, keeping the quotas of those above.
+ * Those below make way. Returns how many tasks there were to place. */
+static int maximise(const admission *state, om_run *run, int first, int end, om_outcome *best)
 {
-    int sum = 0;
-    for (int l = first; l < end; l++)
-        sum += problem->levels.at[l].tasks;
-    return sum;
+    g_auto(om_problem) stage = {0};
+    om_problem_copy(&stage, state->problem);
+    stage.terms.goal = OM_GOAL_COUNT;
+    for (int l = first; l < stage.levels.count; l++) {
+        om_level *level = &stage.levels.at[l];
+        level->role = l < end ? OM_OPEN : OM_SPARE;
+        level->quota =
+            is_shut_out(state, l) || (l >= end && !state->company_helps) ? 0 : level->tasks;
+    }
+    om_optimize(&stage, run, best);
+    return om_problem_open_quota(&stage);
 }
 
 /* Levels are tried in runs that double while all or none of a run can be placed, as priorities may
@@ -107,12 +116,11 @@ bool om_admit(om_problem *problem, om_run *run, om_layout *layout)
         int before = sum_quotas(problem, first, end);
         g_auto(om_outcome) best = {.objective = before};
         om_layout_copy(&best.layout, layout);
-        maximise(problem, run, first, end, &best);
-        bool is_clear = end == first + 1 || best.objective == 0 ||
-                        best.objective == sum_tasks(problem, first, end);
+        int tasks = maximise(&state, run, first, end, &best);
+        bool is_clear = end == first + 1 || best.objective == 0 || best.objective == tasks;
         if (is_clear && best.objective > before) {
             om_layout_copy(layout, &best.layout);
-            om_admit_greedily(problem, run, layout);
+            set_quotas(problem, layout);
         }
         if (!is_clear && !om_deadline_passed(&run->deadline)) {
             span = (end - first) / 2;
@@ -126,6 +134,8 @@ bool om_admit(om_problem *problem, om_run *run, om_layout *layout)
         span = 2 * (end - first);
         first = end;
     }
+    if (!proven)
+        om_admit_greedily(problem, run, layout);
     g_free(state.shape_of_level);
     g_free(state.is_shut_out);
     return proven;

@@ -29,10 +29,12 @@ static void write_stack(om_board *board, int index, const om_edit *edit)
     }
 }
 
-static void count_started(om_board *board, int task_class, int tasks)
+static void count_started(om_board *board, const om_share *shares, int size, int copies)
 {
-    board->waiting[task_class] -= tasks;
-    board->missing[board->problem->tasks.at[task_class].level] -= tasks;
+    for (int i = 0; i < size; i++) {
+        board->waiting[shares[i].id] -= copies * shares[i].count;
+        board->missing[board->problem->tasks.at[shares[i].id].level] -= copies * shares[i].count;
+    }
 }
 
 /* Adds as many nodes with this mix as the rules and quotas allow, and returns how many. */
@@ -41,12 +43,9 @@ static int import_group(om_board *board, om_mix mix, int nodes)
     const om_problem *problem = board->problem;
     om_edit *edit = &board->change.edits[0];
     edit->setting = mix.setting;
-    edit->size = 0;
+    edit->size = mix.size;
     for (int i = 0; i < mix.size; i++)
-        if (om_problem_level(problem, mix.shares[i].id)->quota > 0)
-            edit->shares[edit->size++] = mix.shares[i];
-    mix.shares = edit->shares;
-    mix.size = edit->size;
+        edit->shares[i] = mix.shares[i];
     if (mix.size == 0 || om_problem_score(problem, mix, &edit->score, edit->speeds))
         return 0;
 
@@ -54,15 +53,16 @@ static int import_group(om_board *board, om_mix mix, int nodes)
         int level = problem->tasks.at[mix.shares[i].id].level;
         int of_level = 0;
         for (int j = 0; j < mix.size; j++)
-            of_level += problem->tasks.at[mix.shares[j].id].level == level ? mix.shares[j].count : 0;
+            of_level +=
+                problem->tasks.at[mix.shares[j].id].level == level ? mix.shares[j].count : 0;
         nodes = MIN(nodes, board->waiting[mix.shares[i].id] / mix.shares[i].count);
         nodes = MIN(nodes, board->missing[level] / of_level);
     }
     if (nodes == 0)
         return 0;
-    for (int i = 0; i < mix.size; i++)
-        count_started(board, mix.shares[i].id, nodes * mix.shares[i].count);
-    write_stack(board, add_stack(board, (om_stack){.node_class = mix.node_class, .nodes = nodes}), edit);
+    count_started(board, mix.shares, mix.size, nodes);
+    write_stack(board, add_stack(board, (om_stack){.node_class = mix.node_class, .nodes = nodes}),
+                edit);
     return nodes;
 }
 
@@ -81,6 +81,9 @@ static void allocate(om_board *board)
     if (has_floors) {
         board->speed_sum = g_new0(double, problem->tasks.count);
         board->speed_step = g_new0(double, problem->tasks.count);
+        board->floor_weight = g_new(double, problem->tasks.count);
+        for (int c = 0; c < problem->tasks.count; c++)
+            board->floor_weight[c] = MAX(problem->tasks.at[c].worth, 0.01);
     }
     for (int k = 0; k < problem->nodes.count; k++)
         board->widest = MAX(board->widest, share_room(board, k));
@@ -129,6 +132,7 @@ void om_board_free(om_board *board)
     g_free(board->missing);
     g_free(board->speed_sum);
     g_free(board->speed_step);
+    g_free(board->floor_weight);
     g_free(board);
 }
 
@@ -176,8 +180,17 @@ om_edit *om_board_edit(om_board *board, int stack, int source, int out, int in)
 
 om_rule om_board_score(const om_board *board, om_edit *edit)
 {
-    om_mix mix = {board->stacks.at[edit->stack].node_class, edit->setting, edit->size, edit->shares};
+    om_mix mix = {board->stacks.at[edit->stack].node_class, edit->setting, edit->size,
+                  edit->shares};
     return om_problem_score(board->problem, mix, &edit->score, edit->speeds);
+}
+
+om_rule om_board_draft_start(om_board *board, int task_class, int stack, int setting)
+{
+    om_board_begin(board, task_class, -1);
+    om_edit *edit = om_board_edit(board, stack, stack, -1, task_class);
+    edit->setting = setting;
+    return om_board_score(board, edit);
 }
 
 static int level_of(const om_board *board, int task_class)
@@ -195,7 +208,8 @@ int om_board_most_copies(const om_board *board)
         copies /= 2;
     if (change->started >= 0)
         copies = MIN(copies, board->waiting[change->started]);
-    if (change->started >= 0 && level_of(board, change->started) != level_of(board, change->stopped))
+    if (change->started >= 0 &&
+        level_of(board, change->started) != level_of(board, change->stopped))
         copies = MIN(copies, board->missing[level_of(board, change->started)]);
     return copies;
 }
@@ -209,6 +223,11 @@ static om_score score_step(const om_board *board, int copies)
         step.watts += copies * (edit->score.watts - board->stacks.at[edit->stack].score.watts);
     }
     return step;
+}
+
+double om_board_watts_after(const om_board *board)
+{
+    return board->watts + score_step(board, 1).watts;
 }
 
 static void add_speeds(double *sums, const om_share *shares, const double *speeds, int size,
@@ -229,14 +248,14 @@ static void add_speed_steps(const om_board *board, double *sums, int copies)
     }
 }
 
-/* How much further these classes would fall under their floors. Clears their steps. */
+/* The cost of these classes falling further under their floors. Clears their steps. */
 static double take_floor_steps(om_board *board, const om_share *shares, int size)
 {
     double deficit = 0;
     for (int i = 0; i < size; i++) {
         int c = shares[i].id;
         double under = board->problem->tasks.at[c].floor - board->speed_sum[c];
-        deficit += MAX(0, under - board->speed_step[c]) - MAX(0, under);
+        deficit += board->floor_weight[c] * (MAX(0, under - board->speed_step[c]) - MAX(0, under));
         board->speed_step[c] = 0;
     }
     return deficit;
@@ -257,7 +276,8 @@ static double floor_step(om_board *board, int copies)
 
 static double missing_weight(const om_board *board, int task_class)
 {
-    om_level_role role = task_class < 0 ? OM_SPARE : om_problem_level(board->problem, task_class)->role;
+    om_level_role role =
+        task_class < 0 ? OM_SPARE : om_problem_level(board->problem, task_class)->role;
     return role == OM_CLOSED ? board->weights.closed_task_missing : role == OM_OPEN;
 }
 
@@ -270,7 +290,7 @@ double om_board_gain(om_board *board, int copies)
                   weights->watt_over_cap * (MAX(0, over + step.watts) - MAX(0, over));
     gain += copies * (missing_weight(board, board->change.started) -
                       missing_weight(board, board->change.stopped));
-    return board->speed_sum ? gain - weights->speed_under_floor * floor_step(board, copies) : gain;
+    return board->speed_sum ? gain - floor_step(board, copies) : gain;
 }
 
 void om_board_apply(om_board *board, int copies)
@@ -281,12 +301,15 @@ void om_board_apply(om_board *board, int copies)
     board->watts += step.watts;
     if (board->speed_sum)
         add_speed_steps(board, board->speed_sum, copies);
-    if (change->started >= 0)
-        count_started(board, change->started, copies);
-    if (change->stopped >= 0)
-        count_started(board, change->stopped, -copies);
+    for (int e = 0; e < change->edit_count; e++) {
+        const om_edit *edit = &change->edits[e];
+        om_mix old = om_board_mix(board, edit->stack);
+        count_started(board, old.shares, old.size, -copies);
+        count_started(board, edit->shares, edit->size, copies);
+    }
     for (int e = 0; e < change->edit_count; e++)
-        write_stack(board, om_board_split(board, change->edits[e].stack, copies), &change->edits[e]);
+        write_stack(board, om_board_split(board, change->edits[e].stack, copies),
+                    &change->edits[e]);
 }
 
 om_breaches om_board_settle(om_board *board)
@@ -307,7 +330,7 @@ om_breaches om_board_settle(om_board *board)
 
     om_breaches breaches = {.cap = board->watts > problem->terms.power_cap * (1 + OM_ROUNDING)};
     for (int c = 0; c < problem->tasks.count && board->speed_sum; c++)
-        breaches.floor |= board->speed_sum[c] < problem->tasks.at[c].floor * (1 - OM_ROUNDING);
+        breaches.floor |= om_board_is_under_floor(board, c);
     for (int level = 0; level < problem->levels.count; level++)
         breaches.quota |= problem->levels.at[level].role == OM_CLOSED && board->missing[level] > 0;
     return breaches;

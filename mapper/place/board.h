@@ -12,7 +12,6 @@ typedef struct {
     double value;
     double watt;
     double watt_over_cap;
-    double speed_under_floor;
     double closed_task_missing; /* one missing from an open level always weighs 1 */
 } om_weights;
 
@@ -49,9 +48,10 @@ typedef struct {
     om_change change;  /* the one being weighed */
 
     double value, watts;
-    int *waiting;      /* tasks of each class that are not placed */
-    int *missing;      /* tasks that each level lacks of its quota */
-    double *speed_sum; /* of each class; NULL if none has a floor */
+    int *waiting;         /* tasks of each class that are not placed */
+    int *missing;         /* tasks that each level lacks of its quota */
+    double *speed_sum;    /* of each class; NULL if none has a floor */
+    double *floor_weight; /* of each unit of speed under a class's floor */
     double *speed_step;
     int widest; /* the most shares that a node can hold */
 } om_board;
@@ -87,8 +87,14 @@ static inline void om_board_begin(om_board *board, int started, int stopped)
 om_edit *om_board_edit(om_board *board, int stack, int source, int out, int in);
 om_rule om_board_score(const om_board *board, om_edit *edit);
 
+/* Begins, edits and scores the change that starts one waiting task on a stack. */
+om_rule om_board_draft_start(om_board *board, int task_class, int stack, int setting);
+
 /* On how many nodes of each stack the change can be made. */
 int om_board_most_copies(const om_board *board);
+
+/* What the cluster would draw with the change made once. */
+double om_board_watts_after(const om_board *board);
 
 /* The merit that the change adds if it is made `copies` times. */
 double om_board_gain(om_board *board, int copies);
@@ -101,6 +107,12 @@ typedef struct {
 
 /* Adds the totals up afresh, so that rounding cannot build up, and tests them. */
 om_breaches om_board_settle(om_board *board);
+
+static inline bool om_board_is_under_floor(const om_board *board, int task_class)
+{
+    return board->speed_sum[task_class] <
+           board->problem->tasks.at[task_class].floor * (1 - OM_ROUNDING);
+}
 
 /* Where the goal stands: tasks placed, value, or value per watt. */
 double om_board_objective(const om_board *board);

@@ -24,7 +24,8 @@ static double most_value(const om_problem *problem)
 {
     g_autofree double *values = g_new(double, problem->tasks.count + 1);
     for (int c = 0; c < problem->tasks.count; c++)
-        values[c] = problem->tasks.at[c].worth * om_problem_peak_speed(problem, &problem->tasks.at[c]);
+        values[c] =
+            problem->tasks.at[c].worth * om_problem_peak_speed(problem, &problem->tasks.at[c]);
     return om_best_choice(problem, values);
 }
 
@@ -34,7 +35,7 @@ static double least_value(const om_problem *problem)
     for (int c = 0; c < problem->tasks.count; c++) {
         const om_task_class *task = &problem->tasks.at[c];
         const om_level *level = &problem->levels.at[task->level];
-        double each = level->quota == level->tasks ? task->min_speed - OM_ROUNDING : 0;
+        double each = level->quota == level->tasks ? task->shape.min_speed - OM_ROUNDING : 0;
         value += task->worth * MAX(task->floor * (1 - OM_ROUNDING), task->tasks * each);
     }
     return value;

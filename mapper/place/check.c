@@ -15,7 +15,8 @@ typedef struct {
     int next_node, range;
 } checker;
 
-#define VIOLATION(state, ...) g_ptr_array_add((state)->audit->violations, g_strdup_printf(__VA_ARGS__))
+#define VIOLATION(state, ...)                                                                      \
+    g_ptr_array_add((state)->audit->violations, g_strdup_printf(__VA_ARGS__))
 
 static const char *job_name(const checker *state, int job)
 {
@@ -96,7 +97,8 @@ static void check_group(checker *state, const om_group *group, om_mix mix, doubl
     }
     if (state->floors && om_rates_clock_loss(state->rates, mix.setting, apps, mix.size, speeds) >
                              state->settings->max_slowdown + TOLERANCE)
-        VIOLATION(state, "a task on %s loses too much to the lowered clock", node_name(state, group));
+        VIOLATION(state, "a task on %s loses too much to the lowered clock",
+                  node_name(state, group));
 }
 
 static void add_empty_nodes(checker *state)
@@ -158,7 +160,8 @@ void om_check(om_audit *audit, const om_rates *rates, const om_plan_settings *se
     g_autofree int *busy_nodes = g_new0(int, cluster->machines.count);
     checker state = {audit, rates, cluster, settings, floors, busy_nodes, 0, 0};
     for (int g = 0; g < placement->groups.count; g++)
-        check_group(&state, &placement->groups.at[g], om_layout_mix(placement, g), &audit->watts[g]);
+        check_group(&state, &placement->groups.at[g], om_layout_mix(placement, g),
+                    &audit->watts[g]);
     add_empty_nodes(&state);
     check_totals(&state);
     if (isinf(audit->summary.slowest))

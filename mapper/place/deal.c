@@ -1,4 +1,5 @@
-/* Hands the places that a coarse layout gives a class to the fine classes that were merged in it. */
+/* Hands the places that a coarse layout gives a class to the fine classes that were merged in it.
+ */
 #include <oppmap/limits.h>
 #include <stdlib.h>
 
@@ -18,7 +19,8 @@ typedef struct {
 
 static line line_new(const int *coarse_of, int fine_count, int coarse_count)
 {
-    line made = {g_new(int, fine_count + 1), g_new0(int, fine_count + 1), g_new0(int, coarse_count + 2)};
+    line made = {g_new(int, fine_count + 1), g_new0(int, fine_count + 1),
+                 g_new0(int, coarse_count + 2)};
     for (int f = 0; f < fine_count; f++)
         made.first[coarse_of[f] + 2] += coarse_of[f] >= 0;
     for (int c = 0; c < coarse_count; c++)
@@ -52,8 +54,8 @@ static gint compare_claims(gconstpointer a, gconstpointer b, gpointer problem)
 {
     const om_task_class *x = &((const om_problem *)problem)->tasks.at[*(const int *)a];
     const om_task_class *y = &((const om_problem *)problem)->tasks.at[*(const int *)b];
-    double x_needs = MAX(x->min_speed, x->floor / x->tasks);
-    double y_needs = MAX(y->min_speed, y->floor / y->tasks);
+    double x_needs = om_task_class_demand(x);
+    double y_needs = om_task_class_demand(y);
     return x_needs != y_needs ? OM_COMPARE(y_needs, x_needs) : OM_COMPARE(y->worth, x->worth);
 }
 
@@ -130,7 +132,8 @@ static int deal_alike(const line *tasks, cursor *cursors, om_mix mix, int nodes,
     int size = 0;
     for (int i = 0; i < mix.size; i++) {
         for (int needed = mix.shares[i].count; needed > 0;) {
-            om_share taken = {tasks->fine[cursors[i].place], MIN(needed, left_at(tasks, cursors[i]))};
+            om_share taken = {tasks->fine[cursors[i].place],
+                              MIN(needed, left_at(tasks, cursors[i]))};
             size = om_shares_add(shares, size, taken);
             advance(tasks, &cursors[i], taken.count * nodes);
             needed -= taken.count;

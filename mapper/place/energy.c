@@ -31,7 +31,7 @@ void om_energy_pose(om_problem *jobs, const double *floors, double max_slowdown)
         }
         /* A lone task's floor is a minimum speed and a duty to place it. Put so, it needs no row in
          * the LP, and like jobs still merge. */
-        job->min_speed = MAX(job->min_speed, floors[j]);
+        job->shape.min_speed = MAX(job->shape.min_speed, floors[j]);
         jobs->levels.at[job->level].tasks--;
         jobs->levels.at[job->level].quota--;
         job->level = singles;

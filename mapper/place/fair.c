@@ -6,10 +6,15 @@
 static const double BISECTION_SHARE_OF_TIME = 0.7;
 static const double JUST_ABOVE = 1 + 1e-7;
 
-typedef enum { MET, IMPOSSIBLE, UNDECIDED } verdict;
+typedef enum {
+    MET,
+    IMPOSSIBLE,
+    UNDECIDED
+} verdict;
 
 /* Whether the quotas can be met with no task below `least_speed`; if so, `layout` then does. */
-static verdict try_floor(const om_problem *problem, om_run *run, double least_speed, om_layout *layout)
+static verdict try_floor(const om_problem *problem, om_run *run, double least_speed,
+                         om_layout *layout)
 {
     g_auto(om_problem) stage = {0};
     om_problem_copy(&stage, problem);

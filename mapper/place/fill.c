@@ -2,13 +2,16 @@
 
 #include <stdlib.h>
 
-enum { HURRIED_SCAN = 256 };
+enum {
+    HURRIED_SCAN = 256
+};
 
 typedef struct {
     om_board *board;
     om_run *run;
     om_fill_settings settings;
-    om_ints open; /* stacks that had a free slot when last seen */
+    om_ints open;     /* stacks that had a free slot when last seen */
+    om_keys shut_out; /* shapes that found no place, and will not as nodes fill further */
 } filler;
 
 typedef struct {
@@ -28,28 +31,30 @@ static int compare_turns(const void *a, const void *b)
     const turn *y = b;
     if (x->task.level != y->task.level)
         return OM_COMPARE(x->task.level, y->task.level);
-    if (x->task.min_speed != y->task.min_speed)
-        return OM_COMPARE(y->task.min_speed, x->task.min_speed);
+    if (x->task.shape.min_speed != y->task.shape.min_speed)
+        return OM_COMPARE(y->task.shape.min_speed, x->task.shape.min_speed);
     if (x->task.worth != y->task.worth)
         return OM_COMPARE(y->task.worth, x->task.worth);
     return OM_COMPARE(x->task_class, y->task_class);
 }
 
-/* Drafts the change, and returns on how many nodes it can be made. */
-static int draft(const filler *state, int task_class, int stack, int setting)
+/* On how many nodes the drafted change can be made. */
+static int most_copies(const filler *state)
 {
-    om_board *board = state->board;
-    om_board_begin(board, task_class, -1);
-    om_edit *edit = om_board_edit(board, stack, stack, -1, task_class);
-    edit->setting = setting;
-    if (om_board_score(board, edit))
-        return 0;
+    const om_board *board = state->board;
+    const om_edit *edit = &board->change.edits[0];
     int copies = om_board_most_copies(board);
-    double step = edit->score.watts - board->stacks.at[stack].score.watts;
+    double step = edit->score.watts - board->stacks.at[edit->stack].score.watts;
     if (!state->settings.within_cap || step <= 0)
         return copies;
     double headroom = board->problem->terms.power_cap * (1 + OM_ROUNDING / 2) - board->watts;
     return (int)CLAMP(headroom / step, 0, copies);
+}
+
+static om_rule draft(const filler *state, int task_class, int stack, int setting)
+{
+    om_rule rule = om_board_draft_start(state->board, task_class, stack, setting);
+    return rule || most_copies(state) > 0 ? rule : OM_RULE_POWER_CAP;
 }
 
 /* False if the task cannot go on this stack at any clock. */
@@ -57,15 +62,19 @@ static bool weigh_stack(const filler *state, int task_class, int stack, place *b
 {
     om_board *board = state->board;
     om_clocks clocks = om_problem_clocks(board->problem, board->stacks.at[stack].node_class);
+    bool counts_watts = om_problem_counts_watts(board->problem);
     bool fits = false;
     for (int setting = clocks.top; setting < clocks.end; setting++) {
-        if (draft(state, task_class, stack, setting) == 0)
+        om_rule rule = draft(state, task_class, stack, setting);
+        if (rule == OM_RULE_CANNOT_RUN || (rule && counts_watts))
             continue;
+        if (rule)
+            break;
         fits = true;
         double gain = om_board_gain(board, 1);
         if (gain > best->gain)
             *best = (place){stack, setting, gain};
-        if (!om_problem_counts_watts(board->problem))
+        if (!counts_watts)
             break;
     }
     return fits;
@@ -87,21 +96,27 @@ static place find_place(filler *state, int task_class)
         open->at[drawn] = open->at[seen];
         open->at[seen++] = stack;
         found += weigh_stack(state, task_class, stack, &best);
-        if (seen % HURRIED_SCAN == 0 && om_deadline_passed(&state->run->deadline))
+        if ((found > 0 && seen >= 4 * state->settings.candidates) ||
+            (seen % HURRIED_SCAN == 0 && om_deadline_passed(&state->run->deadline)))
             break;
     }
     return best;
 }
 
-static void fill_class(filler *state, int task_class, int level)
+static void fill_class(filler *state, int task_class, const om_task_class *task)
 {
     om_board *board = state->board;
-    while (board->waiting[task_class] > 0 && board->missing[level] > 0) {
+    if (om_keys_find(&state->shut_out, &task->shape, sizeof task->shape) >= 0)
+        return;
+    while (board->waiting[task_class] > 0 && board->missing[task->level] > 0) {
         place best = find_place(state, task_class);
-        if (best.stack < 0)
+        if (best.stack < 0) {
+            om_keys_add(&state->shut_out, &task->shape, sizeof task->shape);
             return;
+        }
         int stack_count = board->stacks.count;
-        om_board_apply(board, draft(state, task_class, best.stack, best.setting));
+        draft(state, task_class, best.stack, best.setting);
+        om_board_apply(board, most_copies(state));
         if (board->stacks.count > stack_count)
             om_vector_push(state->open, stack_count);
     }
@@ -110,7 +125,7 @@ static void fill_class(filler *state, int task_class, int level)
 void om_fill(om_board *board, om_run *run, om_fill_settings settings)
 {
     const om_problem *problem = board->problem;
-    filler state = {board, run, settings, {0}};
+    filler state = {.board = board, .run = run, .settings = settings};
     for (int s = 0; s < board->stacks.count; s++)
         if (board->stacks.at[s].free_slots > 0)
             om_vector_push(state.open, s);
@@ -123,6 +138,7 @@ void om_fill(om_board *board, om_run *run, om_fill_settings settings)
             turns[count++] = (turn){c, problem->tasks.at[c]};
     qsort(turns, count, sizeof *turns, compare_turns);
     for (int i = 0; i < count; i++)
-        fill_class(&state, turns[i].task_class, turns[i].task.level);
+        fill_class(&state, turns[i].task_class, &turns[i].task);
+    om_keys_clear(&state.shut_out);
     g_free(state.open.at);
 }

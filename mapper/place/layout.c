@@ -18,8 +18,8 @@ void om_layout_copy(om_layout *layout, const om_layout *source)
 
 int om_layout_add(om_layout *layout, om_mix mix, int nodes)
 {
-    om_vector_push(layout->groups,
-                   (om_group){mix.node_class, mix.setting, layout->shares.count, mix.size, nodes, 0});
+    om_vector_push(layout->groups, (om_group){mix.node_class, mix.setting, layout->shares.count,
+                                              mix.size, nodes, 0});
     om_share *shares = om_vector_extend(layout->shares, mix.size);
     for (int i = 0; i < mix.size; i++)
         shares[i] = mix.shares[i];

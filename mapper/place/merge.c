@@ -3,8 +3,12 @@
 #include <oppmap/limits.h>
 #include <stdlib.h>
 
-/* GLPK slows sharply with rows, and each task class is a row. */
-enum { MOST_EXACT_CLASSES = 500, RELAXED_CLASSES = 300 };
+/* GLPK slows sharply with rows, and each task class and floor is a row. */
+enum {
+    MOST_EXACT_ROWS = 700,
+    RELAXED_ROWS = 300,
+    MOST_LEVELS = 6
+};
 
 void om_merge_clear(om_merge *merge)
 {
@@ -51,7 +55,7 @@ static void join(om_merge *merge, int fine, int id, int level)
     om_task_class *coarse = &merge->coarse.tasks.at[id];
     coarse->tasks += task.tasks;
     coarse->worth += (task.worth - coarse->worth) * task.tasks / coarse->tasks;
-    coarse->min_speed = MIN(coarse->min_speed, task.min_speed);
+    coarse->shape.min_speed = MIN(coarse->shape.min_speed, task.shape.min_speed);
     coarse->floor += task.floor;
 }
 
@@ -65,10 +69,13 @@ static void merge_equal_tasks(om_merge *merge, const int *levels)
         int level = levels ? levels[task->level] : task->level;
         if (task->tasks == 0 || level < 0)
             continue;
-        /* A floor is on one job's sum, which no other job may make up for. */
-        double key[] = {task->app + (double)OM_MAX_JOBS * level, counts_worth ? task->worth : 0,
-                        task->floor > 0 ? -1.0 - c : task->min_speed};
-        join(merge, c, om_keys_add(&keys, key, sizeof key), level);
+        struct {
+            om_shape shape;
+            double worth;
+            int level;
+            int own; /* a floor is on one job's sum, which no other job may make up for */
+        } key = {task->shape, counts_worth ? task->worth : 0, level, task->floor > 0 ? c : -1};
+        join(merge, c, om_keys_add(&keys, &key, sizeof key), level);
     }
 }
 
@@ -103,8 +110,8 @@ static int *merge_levels(om_merge *merge)
 
 typedef struct {
     int fine;
-    int family; /* those of one app and coarse level, which may merge */
-    double demand, worth;
+    int family; /* those that are to merge, as far as is decided yet */
+    double key;
 } relative;
 
 static int compare_relatives(const void *a, const void *b)
@@ -113,52 +120,71 @@ static int compare_relatives(const void *a, const void *b)
     const relative *y = b;
     if (x->family != y->family)
         return OM_COMPARE(x->family, y->family);
-    if (x->demand != y->demand)
-        return OM_COMPARE(x->demand, y->demand);
-    return x->worth != y->worth ? OM_COMPARE(x->worth, y->worth) : OM_COMPARE(x->fine, y->fine);
+    return x->key != y->key ? OM_COMPARE(x->key, y->key) : OM_COMPARE(x->fine, y->fine);
 }
 
-static bool differ(const relative *x, const relative *y)
+/* Cuts each family into at most `parts` by key, with about as many distinct keys in each. Leaves
+ * the relatives sorted by their new families, and returns how many those are. */
+static int cut_families(relative *relatives, int count, int parts)
 {
-    return x->demand != y->demand || x->worth != y->worth;
-}
-
-/* Cuts one sorted family into at most `parts` classes with about as many distinct kinds in each. */
-static void merge_family(om_merge *merge, const relative *family, int count, int parts, int level)
-{
-    int kinds = 1;
-    for (int i = 1; i < count; i++)
-        kinds += differ(&family[i - 1], &family[i]);
-    int first = merge->coarse.tasks.count;
-    for (int i = 0, kind = 0; i < count; i++) {
-        kind += i > 0 && differ(&family[i - 1], &family[i]);
-        join(merge, family[i].fine, first + (int)((gint64)kind * MIN(parts, kinds) / kinds), level);
+    qsort(relatives, count, sizeof *relatives, compare_relatives);
+    int families = 0;
+    for (int first = 0, end = 1; first < count; first = end++) {
+        int keys = 1;
+        for (; end < count && relatives[end].family == relatives[first].family; end++)
+            keys += relatives[end].key != relatives[end - 1].key;
+        int cuts = CLAMP(parts, 1, keys);
+        for (int i = first, key = 0; i < end; i++) {
+            key += i > first && relatives[i].key != relatives[i - 1].key;
+            relatives[i].family = families + (int)((gint64)key * cuts / keys);
+        }
+        families += cuts;
     }
+    return families;
 }
 
-static void merge_like_tasks(om_merge *merge, const int *levels)
+/* Many partial levels would each need classes of their own, so they share one quota instead. */
+static int *pool_levels(om_merge *merge)
 {
     const om_problem *fine = merge->fine;
-    g_auto(om_keys) families = {0};
-    g_autofree relative *relatives = g_new(relative, fine->tasks.count);
-    int count = 0;
-    for (int c = 0; c < fine->tasks.count; c++) {
-        const om_task_class *task = &fine->tasks.at[c];
-        int key[] = {task->app, levels[task->level]};
-        if (merge->task_class[c] >= 0)
-            relatives[count++] =
-                (relative){c, om_keys_add(&families, key, sizeof key), task->min_speed, fine->terms.goal == OM_GOAL_COUNT ? 0 : task->worth};
+    int *levels = g_new(int, fine->levels.count);
+    for (int l = 0; l < fine->levels.count; l++) {
+        om_level level = fine->levels.at[l];
+        levels[l] = l;
+        if (l < MOST_LEVELS) {
+            om_vector_push(merge->coarse.levels, level);
+            continue;
+        }
+        for (om_level_role role = OM_CLOSED; l == MOST_LEVELS && role <= OM_SPARE; role++)
+            om_vector_push(merge->coarse.levels, (om_level){.role = role});
+        levels[l] = MOST_LEVELS + (int)level.role;
+        merge->coarse.levels.at[levels[l]].tasks += level.tasks;
+        merge->coarse.levels.at[levels[l]].quota += level.quota;
     }
-    qsort(relatives, count, sizeof *relatives, compare_relatives);
+    return levels;
+}
 
-    int parts = MAX(1, RELAXED_CLASSES / om_keys_count(&families));
-    merge->coarse.tasks.count = 0;
-    for (int first = 0, end = 0; first < count; first = end) {
-        while (end < count && relatives[end].family == relatives[first].family)
-            end++;
-        merge_family(merge, relatives + first, end - first, parts,
-                     levels[fine->tasks.at[relatives[first].fine].level]);
+/* Tasks of one app merge. Telling worths apart comes first, as that tightens the bound the most. */
+static void merge_like_tasks(om_merge *merge, int class_count)
+{
+    const om_problem *fine = merge->fine;
+    int count = fine->tasks.count;
+    g_autofree int *levels = pool_levels(merge);
+    g_auto(om_keys) families = {0};
+    g_autofree relative *relatives = g_new(relative, count);
+    for (int c = 0; c < count; c++) {
+        const om_task_class *task = &fine->tasks.at[c];
+        int key[] = {task->shape.app, levels[task->level], task->floor > 0};
+        relatives[c] = (relative){c, om_keys_add(&families, key, sizeof key),
+                                  fine->terms.goal == OM_GOAL_COUNT ? 0 : task->worth};
     }
+    int by_worth = cut_families(relatives, count, class_count / om_keys_count(&families));
+    for (int i = 0; i < count; i++)
+        relatives[i].key = om_task_class_demand(&fine->tasks.at[relatives[i].fine]);
+    cut_families(relatives, count, class_count / by_worth);
+    for (int i = 0; i < count; i++)
+        join(merge, relatives[i].fine, relatives[i].family,
+             levels[fine->tasks.at[relatives[i].fine].level]);
 }
 
 /* A coarse class has its tasks' mean worth. A fine layout gains on that where it gives the worthier
@@ -168,11 +194,9 @@ static double find_value_slack(const om_merge *merge)
     const om_problem *coarse = &merge->coarse;
     double slack = 0;
     for (int c = 0; c < merge->fine->tasks.count; c++) {
-        if (merge->task_class[c] < 0)
-            continue;
         const om_task_class *task = &merge->fine->tasks.at[c];
         const om_task_class *mean = &coarse->tasks.at[merge->task_class[c]];
-        double lowest = mean->level == OM_CLOSED ? mean->min_speed : 0;
+        double lowest = mean->level == OM_CLOSED ? mean->shape.min_speed : 0;
         if (task->worth > mean->worth)
             slack += task->tasks * (task->worth - mean->worth) *
                      (om_problem_peak_speed(coarse, mean) - lowest);
@@ -180,16 +204,36 @@ static double find_value_slack(const om_merge *merge)
     return slack;
 }
 
-void om_merge_for_lp(om_merge *merge, const om_problem *fine)
+void om_merge_for_goal(om_merge *merge, const om_problem *fine)
 {
     begin(merge, fine);
     g_autofree int *levels = merge_levels(merge);
     merge_equal_tasks(merge, levels);
-    int exact_count = merge->coarse.tasks.count;
-    if (exact_count <= MOST_EXACT_CLASSES)
+}
+
+static int count_rows(const om_problem *problem)
+{
+    int rows = problem->tasks.count;
+    for (int c = 0; c < problem->tasks.count; c++)
+        rows += problem->tasks.at[c].floor > 0 ? 2 : 0; /* dense, and slower than the others */
+    return rows;
+}
+
+bool om_merge_is_small(const om_problem *problem)
+{
+    return count_rows(problem) <= MOST_EXACT_ROWS;
+}
+
+void om_merge_for_lp(om_merge *merge, const om_problem *fine)
+{
+    if (om_merge_is_small(fine)) {
+        om_merge_equal(merge, fine);
         return;
-    merge_like_tasks(merge, levels);
-    merge->exact = merge->coarse.tasks.count == exact_count;
+    }
+    begin(merge, fine);
+    merge_like_tasks(merge, (int)((gint64)RELAXED_ROWS * fine->tasks.count / count_rows(fine)));
+    merge->exact =
+        merge->coarse.tasks.count == fine->tasks.count && fine->levels.count <= MOST_LEVELS;
     merge->value_slack = fine->terms.goal == OM_GOAL_COUNT ? 0 : find_value_slack(merge);
 }
 

@@ -19,7 +19,13 @@ typedef struct {
 /* Merges just the classes that are interchangeable whatever the goal and quotas. */
 void om_merge_equal(om_merge *merge, const om_problem *fine);
 
-/* Merges for the goal and quotas as they stand, and as far as it takes to keep the LP small. */
+/* Merges the classes that are interchangeable for the goal and quotas as they stand. */
+void om_merge_for_goal(om_merge *merge, const om_problem *fine);
+
+/* Whether the LP can take a problem as it is. */
+bool om_merge_is_small(const om_problem *problem);
+
+/* Merges the result of om_merge_for_goal as far as it takes to keep the LP small. */
 void om_merge_for_lp(om_merge *merge, const om_problem *fine);
 
 void om_merge_clear(om_merge *merge);

@@ -14,7 +14,8 @@ void om_mover_init(om_mover *mover, om_board *board, om_random *random)
     *mover = (om_mover){.board = board, .random = random};
     mover->listed = g_new0(bool, problem->tasks.count + 1);
     for (int c = 0; c < problem->tasks.count; c++)
-        if (board->waiting[c] > 0 && om_problem_level(problem, c)->quota > 0 && om_problem_level(problem, c)->role != OM_SPARE)
+        if (board->waiting[c] > 0 && om_problem_level(problem, c)->quota > 0 &&
+            om_problem_level(problem, c)->role != OM_SPARE)
             list_waiting(mover, c);
     for (int k = 0; k < problem->nodes.count; k++) {
         om_clocks clocks = om_problem_clocks(problem, k);
@@ -26,6 +27,19 @@ void om_mover_clear(om_mover *mover)
 {
     g_free(mover->waiting.at);
     g_free(mover->listed);
+    g_free(mover->focus.at);
+}
+
+void om_mover_focus_on_floors(om_mover *mover)
+{
+    const om_board *board = mover->board;
+    mover->focus.count = 0;
+    for (int s = 0; s < board->stacks.count && board->speed_sum; s++) {
+        om_mix mix = om_board_mix(board, s);
+        for (int i = 0; i < mix.size; i++)
+            if (om_board_is_under_floor(board, mix.shares[i].id))
+                om_vector_push(mover->focus, s);
+    }
 }
 
 static bool one_in(om_mover *mover, int odds)
@@ -35,6 +49,8 @@ static bool one_in(om_mover *mover, int odds)
 
 static int pick_stack(om_mover *mover)
 {
+    if (mover->focus.count > 0 && one_in(mover, 3))
+        return mover->focus.at[om_random_below(mover->random, mover->focus.count)];
     return om_random_below(mover->random, mover->board->stacks.count);
 }
 
@@ -139,7 +155,8 @@ int om_mover_propose(om_mover *mover)
     om_board *board = mover->board;
     bool may_reclock = mover->has_clocks && !mover->keep_clocks;
     om_board_begin(board, -1, -1);
-    int copies = board->stacks.count > 0 && draft(mover, may_reclock) ? om_board_most_copies(board) : 0;
+    int copies =
+        board->stacks.count > 0 && draft(mover, may_reclock) ? om_board_most_copies(board) : 0;
     for (int e = 0; e < board->change.edit_count && copies > 0; e++) {
         om_edit *edit = &board->change.edits[e];
         if (may_reclock && one_in(mover, om_problem_counts_watts(board->problem) ? 4 : 16))

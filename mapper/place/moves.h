@@ -11,11 +11,15 @@ typedef struct {
     bool has_clocks;
     om_ints waiting; /* classes that had waiting tasks when last seen */
     bool *listed;
+    om_ints focus; /* stacks that get a third of all picks, if there are any */
 } om_mover;
 
 void om_mover_init(om_mover *mover, om_board *board, om_random *random);
 void om_mover_clear(om_mover *mover);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_mover, om_mover_clear)
+
+/* Puts the focus on the stacks that hold a class which is under its floor. */
+void om_mover_focus_on_floors(om_mover *mover);
 
 /* Drafts and scores a random change on the board. Returns on how many nodes it can be made, which
  * is 0 if it is not allowed or changes nothing. */

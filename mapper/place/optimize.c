@@ -1,9 +1,12 @@
 #include "place/optimize.h"
 
+#include <oppmap/limits.h>
+
 #include "place/bound.h"
 #include "place/fill.h"
 #include "place/lp/branch.h"
 #include "place/lp/round.h"
+#include "place/mend.h"
 #include "place/merge.h"
 #include "place/search.h"
 
@@ -13,7 +16,11 @@ enum {
     POLISH_TRIES_PER_STACK = 24,
     FIRST_ANNEAL_TRIES = 20000,
     MOST_ANNEAL_TRIES = 1 << 26,
+    FIRST_MEND_STEPS = 256,
+    TRIES_PER_MEND_STEP = 128,
     MOST_BRANCHINGS = 8,
+    FEW_MIXES = 200,
+    MANY_MIXES = 4000,
 };
 
 static const double LP_SHARE_OF_TIME = 0.7;
@@ -46,9 +53,10 @@ static om_board *new_board(optimizer *state, const om_layout *layout)
 {
     om_board *board = om_board_new(state->problem, layout);
     if (state->problem->terms.goal == OM_GOAL_RATIO)
-        state->ratio = state->best->objective > 0 ? state->best->objective : om_board_objective(board);
-    board->weights =
-        om_search_weights(board, state->ratio, state->relaxation ? state->relaxation->prices.cap : 0);
+        state->ratio =
+            state->best->objective > 0 ? state->best->objective : om_board_objective(board);
+    board->weights = om_search_weights(board, state->ratio,
+                                       state->relaxation ? state->relaxation->prices.cap : 0);
     return board;
 }
 
@@ -82,8 +90,17 @@ static void adopt(optimizer *state, const om_layout *coarse)
     g_auto(om_layout) layout = {0};
     om_merge_deal(&state->merge, coarse, &layout);
     g_autoptr(om_board) board = new_board(state, &layout);
-    om_fill(board, state->run, (om_fill_settings){CAREFUL_CANDIDATES, .within_cap = false});
-    om_search(board, state->run, state->best, (gint64)POLISH_TRIES_PER_STACK * board->stacks.count, 0);
+    bool is_count = state->problem->terms.goal == OM_GOAL_COUNT;
+    om_outcome_offer(state->best, board);
+    om_fill(board, state->run,
+            (om_fill_settings){CAREFUL_CANDIDATES,
+                               .within_cap =
+                                   is_count && board->watts <= state->problem->terms.power_cap});
+    om_outcome_offer(state->best, board);
+    if (lacks_tasks(board) && !is_done(state))
+        om_mend(board, state->run, state->best, FIRST_MEND_STEPS);
+    om_search(board, state->run, state->best, (gint64)POLISH_TRIES_PER_STACK * board->stacks.count,
+              0);
 }
 
 static void take_bound(optimizer *state, double linear_bound)
@@ -100,7 +117,8 @@ static bool has_reached_lp(const optimizer *state)
     const om_master *master = state->relaxation->master;
     om_goal goal = state->problem->terms.goal;
     double lp = goal == OM_GOAL_RATIO ? master->value / master->watts : om_master_objective(master);
-    return state->merge.exact && om_run_is_near(state->run, goal, state->best->objective, lp + 1e-9);
+    return state->merge.exact &&
+           om_run_is_near(state->run, goal, state->best->objective, lp + 1e-9);
 }
 
 /* Returns whether searching could still pay. */
@@ -139,7 +157,7 @@ static double find_cutoff(const optimizer *state)
 }
 
 /* False if it found nothing better. */
-static bool branch(optimizer *state)
+static bool branch_once(optimizer *state, int most_mixes)
 {
     om_relaxation *relaxation = state->relaxation;
     om_goal goal = state->problem->terms.goal;
@@ -155,11 +173,20 @@ static bool branch(optimizer *state)
     g_auto(om_layout) coarse = {0};
     double cutoff = find_cutoff(state);
     double slack = goal == OM_GOAL_COUNT ? 0.99 : 0.5 * state->run->gap * relaxation->master->value;
-    double bound = om_branch(relaxation, cutoff, slack, &coarse);
+    double bound = om_branch(relaxation, cutoff, slack, most_mixes, &coarse);
     if (coarse.groups.count > 0)
         adopt(state, &coarse);
     take_bound(state, MAX(bound, goal == OM_GOAL_RATIO ? 0 : before));
     return state->best->objective > before;
+}
+
+/* A better ratio changes the linear objective, so the proof must then be made again. */
+static void branch(optimizer *state, int most_mixes)
+{
+    bool is_ratio = state->problem->terms.goal == OM_GOAL_RATIO;
+    for (int i = 0; i < MOST_BRANCHINGS && state->relaxation && state->merge.exact; i++)
+        if (is_done(state) || !branch_once(state, most_mixes) || !is_ratio)
+            return;
 }
 
 /* False if it gained too little to go on. */
@@ -167,15 +194,21 @@ static bool anneal(optimizer *state, gint64 tries, double heat)
 {
     double before = state->best->objective;
     g_autoptr(om_board) board = new_board(state, best_layout(state));
-    om_search(board, state->run, state->best, tries, heat);
+    if (lacks_tasks(board))
+        om_mend(board, state->run, state->best, (int)(tries / TRIES_PER_MEND_STEP));
+    if (!is_done(state))
+        om_search(board, state->run, state->best, tries, heat);
     om_board_export(board, &state->start);
     double after = state->best->objective;
-    return after > before && after - before > 0.1 * state->run->gap * fabs(after);
+    double worthwhile =
+        MAX(0.1 * state->run->gap * after, 0.01 * MIN(state->best->bound - after, after));
+    return after > before && after - before > worthwhile;
 }
 
 static void search_until_stalled(optimizer *state)
 {
-    gint64 tries = FIRST_ANNEAL_TRIES + (gint64)POLISH_TRIES_PER_STACK * 8 * best_layout(state)->shares.count;
+    gint64 tries =
+        FIRST_ANNEAL_TRIES + (gint64)POLISH_TRIES_PER_STACK * 8 * best_layout(state)->shares.count;
     for (int stalls = 0; stalls < 2 && !is_done(state);) {
         stalls = anneal(state, tries, stalls == 0 ? HEAT : 4 * HEAT) ? 0 : stalls + 1;
         tries = MIN(2 * tries, MOST_ANNEAL_TRIES);
@@ -190,12 +223,11 @@ static void use_lp(optimizer *state)
         om_relaxation_tighten(state->relaxation);
         take_bound(state, state->relaxation->linear_bound);
     }
-    if (state->relaxation && state->merge.exact && can_gain)
-        for (int i = 0; i < MOST_BRANCHINGS && !is_done(state); i++)
-            if (!branch(state) || state->problem->terms.goal != OM_GOAL_RATIO)
-                break;
-    if (can_gain)
-        search_until_stalled(state);
+    if (!can_gain)
+        return;
+    branch(state, FEW_MIXES);
+    search_until_stalled(state);
+    branch(state, MANY_MIXES);
 }
 
 /* The mapping paper's method: start at random, and keep the swaps that help. */
@@ -207,17 +239,33 @@ static void use_search_alone(optimizer *state)
     om_shuffle(board, &state->run->random, 4);
     board->weights = weights;
     double merit = -INFINITY;
-    while (!is_done(state) && om_board_objective(board) > merit + 0.01 * state->run->gap * fabs(MAX(merit, 0))) {
+    while (!is_done(state) &&
+           om_board_objective(board) > merit + 0.01 * state->run->gap * fabs(MAX(merit, 0))) {
         merit = om_board_objective(board);
         om_search(board, state->run, state->best,
                   FIRST_ANNEAL_TRIES + (gint64)POLISH_TRIES_PER_STACK * board->stacks.count, 0);
     }
 }
 
-void om_optimize(const om_problem *problem, om_run *run, om_outcome *best)
+/* They would only be in the way; pricing brings back any that help. */
+static void drop_spare_tasks(const om_problem *problem, const om_layout *layout, om_layout *kept)
+{
+    for (int g = 0; g < layout->groups.count; g++) {
+        om_mix mix = om_layout_mix(layout, g);
+        om_share shares[OM_MAX_SLOTS];
+        int size = 0;
+        for (int i = 0; i < mix.size; i++)
+            if (om_problem_level(problem, mix.shares[i].id)->role != OM_SPARE)
+                shares[size++] = mix.shares[i];
+        om_layout_add(kept, (om_mix){mix.node_class, mix.setting, size, shares},
+                      layout->groups.at[g].nodes);
+    }
+}
+
+static void optimize_merged(const om_problem *problem, om_run *run, om_outcome *best)
 {
     optimizer state = {.problem = problem, .run = run, .best = best, .to_beat = best->objective};
-    om_layout_copy(&state.start, &best->layout);
+    drop_spare_tasks(problem, &best->layout, &state.start);
     om_optimize_greedily(problem, run, &state.start);
     g_autoptr(om_board) board = new_board(&state, &state.start);
     om_outcome_offer(best, board);
@@ -228,8 +276,20 @@ void om_optimize(const om_problem *problem, om_run *run, om_outcome *best)
     else if (!is_done(&state))
         use_lp(&state);
 
-    best->bound = MAX(best->bound, best->objective);
     om_relaxation_free(state.relaxation);
     om_merge_clear(&state.merge);
     om_layout_clear(&state.start);
+}
+
+void om_optimize(const om_problem *problem, om_run *run, om_outcome *best)
+{
+    g_auto(om_merge) merge;
+    g_auto(om_outcome) merged = {.objective = best->objective};
+    om_merge_for_goal(&merge, problem);
+    om_merge_lift(&merge, &best->layout, &merged.layout);
+    optimize_merged(&merge.coarse, run, &merged);
+    if (merged.objective > best->objective)
+        om_merge_deal(&merge, &merged.layout, &best->layout);
+    best->objective = merged.objective;
+    best->bound = MAX(merged.bound, merged.objective);
 }

@@ -8,7 +8,8 @@
 
 static void judge(om_plan_summary *summary, const om_solver *solver, const om_answer *answer)
 {
-    /* The two are summed in different orders, so rounding may put the bound a hair past the value. */
+    /* The two are summed in different orders, so rounding may put the bound a hair past the value.
+     */
     double value = summary->value;
     bool is_least = summary->objective == OM_OBJECTIVE_ENERGY;
     bool is_rounding = fabs(answer->bound - value) <= 1e-9 * value;
@@ -30,18 +31,22 @@ static void write_notes(om_plan *plan, const om_solver *solver)
 {
     const om_plan_summary *summary = &plan->audit.summary;
     if (summary->assumed_tasks > 0 && !solver->rates->has_pairs)
-        g_ptr_array_add(plan->notes, g_strdup("the profiles have no pair rows, so tasks that share a "
-                                              "node are assumed not to slow each other"));
-    else if (summary->assumed_tasks > 0)
         g_ptr_array_add(plan->notes,
-                        g_strdup_printf("%d of the tasks run beside an app that they were not measured "
-                                        "with; their worst known slowdown is assumed",
-                                        summary->assumed_tasks));
-    if (summary->unplaced > 0 && !solver->admitted_all_it_can && !om_admit_is_whole(&solver->merge.coarse))
+                        g_strdup("the profiles have no pair rows, so tasks that share a "
+                                 "node are assumed not to slow each other"));
+    else if (summary->assumed_tasks > 0)
+        g_ptr_array_add(
+            plan->notes,
+            g_strdup_printf("%d of the tasks run beside an app that they were not measured "
+                            "with; their worst known slowdown is assumed",
+                            summary->assumed_tasks));
+    if (summary->unplaced > 0 && !solver->admitted_all_it_can &&
+        !om_admit_is_whole(&solver->merge.coarse))
         g_ptr_array_add(plan->notes, g_strdup("it is not proven that no plan places more tasks"));
     if (solver->run.glpk_failed)
-        g_ptr_array_add(plan->notes, g_strdup("GLPK failed, so the plan was finished by search alone "
-                                              "and its bound may be weak"));
+        g_ptr_array_add(plan->notes,
+                        g_strdup("GLPK failed, so the plan was finished by search alone "
+                                 "and its bound may be weak"));
     g_ptr_array_add(plan->notes, NULL);
 }
 
@@ -50,8 +55,8 @@ static bool accept(const om_plan *plan, const om_plan_settings *settings, om_err
     const om_audit *audit = &plan->audit;
     const char *purpose = om_settings_watts_purpose(settings);
     if (purpose && audit->unknown_empty >= 0)
-        return om_watts_fail_empty(&plan->input->cluster, audit->unknown_empty, settings->power_down,
-                                   purpose, error);
+        return om_watts_fail_empty(&plan->input->cluster, audit->unknown_empty,
+                                   settings->power_down, purpose, error);
     return audit->violations->len == 0 ||
            om_fail(error, OM_ERROR_INTERNAL, "internal fault: the plan failed its check: %s",
                    (const char *)audit->violations->pdata[0]);

@@ -17,9 +17,10 @@ static om_plan_group describe(grouper *state, int machine, int source)
 {
     const om_plan *plan = state->plan;
     const om_cluster *cluster = &plan->input->cluster;
-    om_plan_group group = {.machine = om_names_get(&cluster->machine_names, machine),
-                           .watts = om_machine_empty_watts(&cluster->machines.at[machine], plan->power_down),
-                           .members = plan->members + state->member_count};
+    om_plan_group group = {
+        .machine = om_names_get(&cluster->machine_names, machine),
+        .watts = om_machine_empty_watts(&cluster->machines.at[machine], plan->power_down),
+        .members = plan->members + state->member_count};
     if (source < 0)
         return group;
     const om_group *placed = &plan->placement.groups.at[source];
@@ -28,8 +29,8 @@ static om_plan_group describe(grouper *state, int machine, int source)
     group.member_count = placed->size;
     for (int i = placed->first_share; i < placed->first_share + placed->size; i++) {
         om_share share = plan->placement.shares.at[i];
-        plan->members[state->member_count++] =
-            (om_plan_member){om_names_get(&cluster->job_names, share.id), share.count, plan->audit.speeds[i]};
+        plan->members[state->member_count++] = (om_plan_member){
+            om_names_get(&cluster->job_names, share.id), share.count, plan->audit.speeds[i]};
     }
     return group;
 }
@@ -48,13 +49,15 @@ static void add_nodes(grouper *state, int machine, int source, int first_node, i
     }
     plan->groups.at[id].node_count += count;
     for (int node = first_node; node < first_node + count; node++)
-        om_hostlist_writer_add(&state->hosts.at[id], om_names_get(&plan->input->cluster.node_names, node));
+        om_hostlist_writer_add(&state->hosts.at[id],
+                               om_names_get(&plan->input->cluster.node_names, node));
 }
 
 static gint compare_groups(gconstpointer a, gconstpointer b, gpointer unused)
 {
     (void)unused;
-    return OM_COMPARE(((const om_plan_group *)b)->node_count, ((const om_plan_group *)a)->node_count);
+    return OM_COMPARE(((const om_plan_group *)b)->node_count,
+                      ((const om_plan_group *)a)->node_count);
 }
 
 static void make_groups(om_plan *plan)
@@ -77,7 +80,8 @@ static void make_groups(om_plan *plan)
     }
     for (int id = 0; id < state.hosts.count; id++)
         plan->groups.at[id].nodes = om_hostlist_writer_finish(&state.hosts.at[id]);
-    g_qsort_with_data(plan->groups.at, plan->groups.count, sizeof(om_plan_group), compare_groups, NULL);
+    g_qsort_with_data(plan->groups.at, plan->groups.count, sizeof(om_plan_group), compare_groups,
+                      NULL);
     om_layout_clear(&state.distinct);
     om_keys_clear(&state.index);
     g_free(state.hosts.at);

@@ -24,7 +24,8 @@ static int run_length(const om_plan *plan, const om_task_run *run)
 {
     if (run->group < 0)
         return om_plan_get_job(plan, run->job).unplaced;
-    return plan->placement.groups.at[run->group].nodes * plan->placement.shares.at[run->share].count;
+    return plan->placement.groups.at[run->group].nodes *
+           plan->placement.shares.at[run->share].count;
 }
 
 /* A counting sort of the placement's shares by job, with each job's unplaced tasks after them. */
@@ -43,7 +44,8 @@ static void index_tasks(om_plan *plan)
     for (int g = 0; g < placement->groups.count; g++) {
         const om_group *group = &placement->groups.at[g];
         for (int i = group->first_share; i < group->first_share + group->size; i++)
-            runs[next[placement->shares.at[i].id]++] = (om_task_run){0, 0, placement->shares.at[i].id, g, i};
+            runs[next[placement->shares.at[i].id]++] =
+                (om_task_run){0, 0, placement->shares.at[i].id, g, i};
     }
     for (int j = 0; j < cluster->jobs.count; j++)
         if (plan->audit.jobs[j].placed < cluster->jobs.at[j].tasks)
@@ -53,7 +55,8 @@ static void index_tasks(om_plan *plan)
     for (int r = 1; r <= count; r++) {
         int length = run_length(plan, &runs[r - 1]);
         runs[r].first_task = runs[r - 1].first_task + length;
-        runs[r].first_in_job = runs[r].job == runs[r - 1].job ? runs[r - 1].first_in_job + length : 0;
+        runs[r].first_in_job =
+            runs[r].job == runs[r - 1].job ? runs[r - 1].first_in_job + length : 0;
     }
 }
 

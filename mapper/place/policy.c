@@ -4,7 +4,10 @@
 #include "profile/belief.h"
 
 /* Nearly every change is a tie to the random policy, but only some are to the others. */
-enum { RANDOM_SWEEPS = 4, TIE_SWEEPS = 48 };
+enum {
+    RANDOM_SWEEPS = 4,
+    TIE_SWEEPS = 48
+};
 
 static const struct {
     bool knows_solo;
@@ -25,7 +28,8 @@ void om_policy_view_init(om_policy_view *view, const om_problem *problem, om_pol
         return;
 
     om_terms *terms = &view->problem.terms;
-    view->belief = om_belief_new(terms->rates, KNOWLEDGE[policy].knows_solo, KNOWLEDGE[policy].slowdowns);
+    view->belief =
+        om_belief_new(terms->rates, KNOWLEDGE[policy].knows_solo, KNOWLEDGE[policy].slowdowns);
     terms->belief = view->belief;
     if (policy == OM_POLICY_RANDOM)
         terms->goal = OM_GOAL_VALUE;
@@ -34,7 +38,7 @@ void om_policy_view_init(om_policy_view *view, const om_problem *problem, om_pol
         if (policy == OM_POLICY_RANDOM)
             task->worth = 1;
         else if (objective == OM_OBJECTIVE_IPS && !KNOWLEDGE[policy].knows_solo)
-            task->worth /= terms->rates->best_rate[task->app];
+            task->worth /= terms->rates->best_rate[task->shape.app];
     }
     om_problem_scale_worths(&view->problem);
 }

@@ -19,7 +19,8 @@ double om_pose(om_problem *problem, const om_rates *rates, const om_plan_setting
     for (int j = 0; j < cluster->jobs.count; j++) {
         const om_job *job = &cluster->jobs.at[j];
         double unit = settings->objective == OM_OBJECTIVE_IPS ? rates->best_rate[job->app] : 1;
-        tasks[j] = (om_task_class){.app = job->app, .worth = job->weight * unit, .min_speed = job->min_speed};
+        tasks[j] = (om_task_class){.shape = {.app = job->app, .min_speed = job->min_speed},
+                                   .worth = job->weight * unit};
         tasks[j].tasks = om_problem_peak_speed(problem, &tasks[j]) > 0 ? job->tasks : 0;
     }
     om_problem_count_levels(problem, 1);
@@ -62,7 +63,8 @@ void om_pose_name_nodes(const om_cluster *cluster, om_layout *layout)
     om_group *sorted = g_new(om_group, layout->groups.capacity);
     for (int g = 0; g < layout->groups.count; g++) {
         om_group group = layout->groups.at[g];
-        group.first_node = cluster->node_ranges.at[group.node_class].first_node + used[group.node_class];
+        group.first_node =
+            cluster->node_ranges.at[group.node_class].first_node + used[group.node_class];
         used[group.node_class] += group.nodes;
         sorted[next_place[group.node_class]++] = group;
     }

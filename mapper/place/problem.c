@@ -43,7 +43,7 @@ void om_problem_count_levels(om_problem *problem, int level_count)
 static void list_apps(const om_problem *problem, om_mix mix, om_share *apps)
 {
     for (int i = 0; i < mix.size; i++)
-        apps[i] = (om_share){problem->tasks.at[mix.shares[i].id].app, mix.shares[i].count};
+        apps[i] = (om_share){problem->tasks.at[mix.shares[i].id].shape.app, mix.shares[i].count};
 }
 
 om_rule om_problem_score(const om_problem *problem, om_mix mix, om_score *score, double *speeds)
@@ -71,12 +71,13 @@ om_rule om_problem_score(const om_problem *problem, om_mix mix, om_score *score,
     }
     for (int i = 0; i < mix.size; i++) {
         const om_task_class *task = &problem->tasks.at[mix.shares[i].id];
-        if (speeds[i] < task->min_speed - OM_ROUNDING || believed[i] < terms->least_speed)
+        if (speeds[i] < task->shape.min_speed - OM_ROUNDING || believed[i] < terms->least_speed)
             return OM_RULE_MIN_SPEED;
         score->value += mix.shares[i].count * task->worth * believed[i];
     }
-    if (terms->max_clock_loss < 1 && om_rates_clock_loss(terms->rates, mix.setting, apps, mix.size,
-                                                         speeds) > terms->max_clock_loss + OM_ROUNDING)
+    if (terms->max_clock_loss < 1 &&
+        om_rates_clock_loss(terms->rates, mix.setting, apps, mix.size, speeds) >
+            terms->max_clock_loss + OM_ROUNDING)
         return OM_RULE_CLOCK_LOSS;
     return OM_RULE_NONE;
 }
@@ -110,9 +111,9 @@ double om_problem_slowest(const om_problem *problem, const om_layout *layout)
 double om_problem_peak_speed(const om_problem *problem, const om_task_class *task)
 {
     const om_terms *terms = &problem->terms;
-    double peak = terms->belief->peak_speed[task->app];
-    double true_peak = terms->rates->peak_speed[task->app];
-    return true_peak < task->min_speed - OM_ROUNDING || peak < terms->least_speed ? 0 : peak;
+    double peak = terms->belief->peak_speed[task->shape.app];
+    double true_peak = terms->rates->peak_speed[task->shape.app];
+    return true_peak < task->shape.min_speed - OM_ROUNDING || peak < terms->least_speed ? 0 : peak;
 }
 
 double om_problem_node_empty_watts(const om_problem *problem, int node_class)

@@ -5,14 +5,26 @@
 #include "place/layout.h"
 #include "place/rule.h"
 
+/* All that decides where a task fits. It has no padding, so that its bytes can be a key. */
 typedef struct {
+    double min_speed;
     int app;
+    int unused;
+} om_shape;
+
+typedef struct {
+    om_shape shape;
     int tasks;
     int level;
-    double worth;     /* the value of one task at speed 1 */
-    double min_speed; /* for each task */
-    double floor;     /* for the sum of its tasks' speeds */
+    double worth; /* the value of one task at speed 1 */
+    double floor; /* under the sum of its tasks' speeds */
 } om_task_class;
+
+/* The mean speed that its tasks must have. */
+static inline double om_task_class_demand(const om_task_class *task)
+{
+    return MAX(task->shape.min_speed, task->floor / task->tasks);
+}
 
 typedef struct {
     int machine;

@@ -1,11 +1,15 @@
 #include "place/reason.h"
 
-enum { MOST_TRIALS = 4000000, LEAST_TRIALS_EACH = 64 };
+enum {
+    MOST_TRIALS = 4000000,
+    LEAST_TRIALS_EACH = 64
+};
 
 static const char *const NOT_NOW[] = {
     [OM_RULE_NONE] = "not now: the search ended before it found room",
     [OM_RULE_SLOTS] = "not now: no free slot",
-    [OM_RULE_CANNOT_RUN] = "not now: it cannot run on, or beside what runs on, any node with a free slot",
+    [OM_RULE_CANNOT_RUN] =
+        "not now: it cannot run on, or beside what runs on, any node with a free slot",
     [OM_RULE_MIN_SPEED] = "not now: every free slot would break a min_speed",
     [OM_RULE_CLOCK_LOSS] = "not now: every free slot would cost more than the slowdown allowed",
     [OM_RULE_POWER_CAP] = "not now: the power cap leaves no room",
@@ -17,12 +21,8 @@ static om_rule try_stack(om_board *board, int stack, int task_class)
     om_clocks clocks = om_problem_clocks(board->problem, board->stacks.at[stack].node_class);
     om_rule closest = OM_RULE_SLOTS;
     for (int setting = clocks.top; setting < clocks.end; setting++) {
-        om_board_begin(board, task_class, -1);
-        om_edit *edit = om_board_edit(board, stack, stack, -1, task_class);
-        edit->setting = setting;
-        om_rule rule = om_board_score(board, edit);
-        double watts = board->watts + edit->score.watts - board->stacks.at[stack].score.watts;
-        if (!rule && watts <= board->problem->terms.power_cap)
+        om_rule rule = om_board_draft_start(board, task_class, stack, setting);
+        if (!rule && om_board_watts_after(board) <= board->problem->terms.power_cap)
             return OM_RULE_NONE;
         closest = MAX(closest, rule ? rule : OM_RULE_POWER_CAP);
     }
@@ -41,7 +41,7 @@ static const char *why_not_now(om_board *board, const om_ints *open, int trials,
 
 static const char *why_never(const om_solver *solver, int job)
 {
-    return solver->rates->peak_speed[solver->jobs.tasks.at[job].app] > 0
+    return solver->rates->peak_speed[solver->jobs.tasks.at[job].shape.app] > 0
                ? "never: no node is fast enough for its min_speed"
                : "never: its app cannot run, or has no solo profile, on any of these nodes";
 }

@@ -1,7 +1,7 @@
 #include "place/run.h"
 
 /* The LP's arithmetic proves nothing finer than this. */
-static const double LEAST_GAP = 2e-7;
+static const double LEAST_GAP = 1e-6;
 
 om_breaches om_outcome_offer(om_outcome *outcome, om_board *board)
 {

@@ -3,10 +3,10 @@
 #include "place/moves.h"
 
 enum {
-    COOLING_STEPS = 24,
+    COOLING_STEPS = 48,
     MENDING_STEPS = 24,
     TRIES_BETWEEN_POLLS = 512,
-    MOST_SHUFFLED_SLOTS = 1 << 17,
+    MOST_SHUFFLED_SLOTS = 1 << 15,
 };
 
 static const double FINAL_HEAT = 0.01; /* as a share of the first */
@@ -44,7 +44,6 @@ om_weights om_search_weights(const om_board *board, double ratio, double cap_pri
         .value = goal != OM_GOAL_COUNT,
         .watt = goal == OM_GOAL_RATIO ? ratio : 0,
         .watt_over_cap = cap_price > 0 ? 1.5 * cap_price : task_merit / task_watts(board),
-        .speed_under_floor = task_merit,
         .closed_task_missing = 16, /* worths are scaled so that the largest is 1 */
     };
 }
@@ -71,13 +70,24 @@ static bool try_changes(om_mover *mover, om_run *run, gint64 tries, double tempe
     return true;
 }
 
-/* Returns whether any rule was broken. */
-static bool raise_penalties(om_weights *weights, om_breaches breaches, double factor)
+/* A penalty works best just above the rule's true price, so it rises while the rule is broken and
+ * eases while it is kept. At the end all rise, or mending one rule would only break the next. */
+static void adapt_penalties(om_board *board, om_breaches breaches, double if_broken, double if_kept)
 {
-    weights->watt_over_cap *= breaches.cap ? factor : 1;
-    weights->speed_under_floor *= breaches.floor ? factor : 1;
-    weights->closed_task_missing *= breaches.quota ? factor : 1;
-    return breaches.cap || breaches.floor || breaches.quota;
+    board->weights.watt_over_cap *= breaches.cap ? if_broken : if_kept;
+    board->weights.closed_task_missing *= breaches.quota ? if_broken : 1;
+    for (int c = 0; c < board->problem->tasks.count && board->speed_sum; c++)
+        board->floor_weight[c] *= om_board_is_under_floor(board, c) ? if_broken : if_kept;
+}
+
+/* An anneal that the deadline would stop while still hot is worthless, so its steps get shorter. */
+static gint64 fit_to_deadline(om_run *run, gint64 tries, double seconds, int steps_left)
+{
+    double affordable = (run->deadline.at_seconds - om_clock_seconds()) / (steps_left + 4);
+    if (seconds <= affordable)
+        return tries;
+    run->deadline.timed_out = true;
+    return (gint64)((double)tries * MAX(affordable, 0) / seconds) + 1;
 }
 
 void om_search(om_board *board, om_run *run, om_outcome *best, gint64 tries, double heat)
@@ -91,16 +101,22 @@ void om_search(om_board *board, om_run *run, om_outcome *best, gint64 tries, dou
 
     om_breaches breaches = om_outcome_offer(best, board);
     for (int step = 0; step < steps + MENDING_STEPS; step++) {
-        double temperature = step + 1 < steps ? first * pow(FINAL_HEAT, (double)step / steps) : 0;
+        bool is_hot = step + 1 < steps;
+        double temperature = is_hot ? first * pow(FINAL_HEAT, (double)step / steps) : 0;
         bool wanders = heat > 0 || goal == OM_GOAL_COUNT || breaches.quota;
+        double start = om_clock_seconds();
         bool in_time = try_changes(&mover, run, tries_per_step, temperature, wanders);
         breaches = om_outcome_offer(best, board);
-        bool broken = raise_penalties(&board->weights, breaches, step + 1 < steps ? 1.2 : 2);
+        if (!in_time || om_run_is_near(run, goal, best->objective, best->bound) ||
+            (!is_hot && !breaches.cap && !breaches.floor && !breaches.quota))
+            return;
+        adapt_penalties(board, breaches, is_hot ? 1.25 : 2, is_hot ? 0.95 : 1.5);
+        om_mover_focus_on_floors(&mover);
         if (goal == OM_GOAL_RATIO && best->objective > 0)
             board->weights.watt = best->objective;
-        if (!in_time || om_run_is_near(run, goal, best->objective, best->bound) ||
-            (!broken && step + 1 >= steps))
-            return;
+        if (is_hot)
+            tries_per_step =
+                fit_to_deadline(run, tries_per_step, om_clock_seconds() - start, steps - step);
     }
 }
 
@@ -131,8 +147,7 @@ void om_shuffle(om_board *board, om_random *random, int sweeps)
     mover.keep_clocks = true;
     const om_change *change = &board->change;
 
-    for (gint64 tries = sweeps * split_stacks(board) + 64; tries > 0;
-         tries--) {
+    for (gint64 tries = sweeps * split_stacks(board) + 64; tries > 0; tries--) {
         int copies = om_mover_propose(&mover);
         if (copies > 0 && copies == board->stacks.at[change->edits[0].stack].nodes &&
             copies == board->stacks.at[change->edits[change->edit_count - 1].stack].nodes &&

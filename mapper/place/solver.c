@@ -8,7 +8,11 @@
 #include "place/pose.h"
 #include "profile/watts.h"
 
-enum { MOST_READMISSIONS = 4, MOST_DRAWS = 64, DRAWN_TASKS = 32768 };
+enum {
+    MOST_READMISSIONS = 4,
+    MOST_DRAWS = 64,
+    DRAWN_TASKS = 16384
+};
 
 /* Of the time that is left, for a stage that another follows. */
 static const double STAGE_SHARE_OF_TIME = 0.5;
@@ -29,8 +33,9 @@ static bool check_watts(const om_solver *solver, om_error *error)
         return false;
     return cap * (1 + OM_ROUNDING) >= empty_watts ||
            om_fail(error, OM_ERROR_INPUT,
-                   "the power cap of %.10g W is below the %.10g W that the empty cluster draws%s", cap,
-                   empty_watts, solver->settings.power_down ? "" : " unless it is powered down");
+                   "the power cap of %.10g W is below the %.10g W that the empty cluster draws%s",
+                   cap, empty_watts,
+                   solver->settings.power_down ? "" : " unless it is powered down");
 }
 
 static void admit(om_solver *solver)
@@ -94,7 +99,8 @@ void om_answer_clear(om_answer *answer)
     g_free(answer->floors);
 }
 
-/* Improves `layout` for the problem's goal. Returns the bound, or NaN if no valid layout was found. */
+/* Improves `layout` for the problem's goal. Returns the bound, or NaN if no valid layout was found.
+ */
 static double improve(om_problem *problem, om_run *run, bool is_fair, om_layout *layout)
 {
     if (is_fair)
@@ -129,7 +135,8 @@ static double pursue(om_solver *solver, const om_problem *problem, pursuit how, 
     run->random.state = om_scramble(~solver->settings.seed);
     g_auto(om_policy_view) view;
     om_policy_view_init(&view, problem, how.policy, solver->settings.objective);
-    double own_bound = improve(&view.problem, run, how.is_fair && how.policy != OM_POLICY_RANDOM, layout);
+    double own_bound =
+        improve(&view.problem, run, how.is_fair && how.policy != OM_POLICY_RANDOM, layout);
     if (how.policy == OM_POLICY_MCS || isnan(own_bound))
         return own_bound;
     om_policy_break_ties(&view, run, layout);
@@ -170,7 +177,8 @@ static bool save_energy(om_solver *solver, pursuit how, om_answer *answer, om_er
         return om_fail(error, OM_ERROR_INPUT,
                        "found no plan that keeps within the slowdown of %g: the fastest plan %s "
                        "lowers clocks by more than that; allow more slowdown%s",
-                       max_slowdown, isfinite(jobs.terms.power_cap) ? "under the power cap" : "itself",
+                       max_slowdown,
+                       isfinite(jobs.terms.power_cap) ? "under the power cap" : "itself",
                        isfinite(jobs.terms.power_cap) ? " or more watts" : "");
     om_merge_deal(&merge, &layout, &answer->placement);
     answer->bound = 1 / (ratio * solver->worth_unit);

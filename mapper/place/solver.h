@@ -1,4 +1,5 @@
-/* The stages of a solve: pose the problem, admit tasks, then pursue the objective under a policy. */
+/* The stages of a solve: pose the problem, admit tasks, then pursue the objective under a policy.
+ */
 #ifndef OM_PLACE_SOLVER_H
 #define OM_PLACE_SOLVER_H
 
@@ -39,7 +40,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_solver, om_solver_free)
 bool om_solver_answer(om_solver *solver, om_policy policy, bool with_bound, om_answer *answer,
                       om_error *error);
 
-/* Visits random placements that obey the rules: enough for a steady mean, and few if they are large. */
+/* Visits random placements that obey the rules: enough for a steady mean, and few if they are
+ * large. */
 void om_solver_draw(om_solver *solver, void (*visit)(const om_layout *placement, void *context),
                     void *context);
 

@@ -34,7 +34,8 @@ static bool fail_conflict(const om_profile_builder *builder, const om_row *row, 
                           om_error *error)
 {
     const om_profile *profile = builder->profile;
-    g_autofree char *where = om_profile_describe(profile, row_setting(builder, row), row->corunners);
+    g_autofree char *where =
+        om_profile_describe(profile, row_setting(builder, row), row->corunners);
     return om_fail_at(
         error, om_profile_builder_at(builder, builder->apps.at[row->app].unit, row->line),
         "'%s' on %s has both a rate (line %d) and a 0 for cannot run (line %d)",
@@ -95,7 +96,8 @@ static void average_watts(const om_profile_builder *builder)
         int mix = om_keys_add(&profile->watts_mixes, key, (others + 2) * sizeof *key);
         if (mix == profile->watts.count)
             om_vector_push(profile->watts, 0);
-        profile->watts.at[mix] += (builder->watts.at[i].watts - profile->watts.at[mix]) / ++counts[mix];
+        profile->watts.at[mix] +=
+            (builder->watts.at[i].watts - profile->watts.at[mix]) / ++counts[mix];
     }
 }
 
@@ -103,9 +105,10 @@ bool om_profile_builder_average(om_profile_builder *builder, om_error *error)
 {
     om_profile *profile = builder->profile;
     if ((double)profile->settings.count * builder->apps.count > OM_MAX_SOLO_CELLS)
-        return om_fail_at(error, (om_location){.path = profile->path},
-                          "%d apps on %d machine types and clocks is more than the limit of %d cells",
-                          builder->apps.count, profile->settings.count, OM_MAX_SOLO_CELLS);
+        return om_fail_at(
+            error, (om_location){.path = profile->path},
+            "%d apps on %d machine types and clocks is more than the limit of %d cells",
+            builder->apps.count, profile->settings.count, OM_MAX_SOLO_CELLS);
 
     int bucket_count = profile->settings.count * builder->apps.count;
     g_autofree int *ends = g_new0(int, bucket_count + 1);

@@ -18,7 +18,8 @@ static int find_reference(const om_rates *truth)
     int most = -1;
     for (int setting = 0; setting < profile->settings.count; setting++) {
         bool is_top = profile->first_setting[profile->settings.at[setting].machine] == setting;
-        int count = is_top && truth->settings[setting].apps ? count_measured_pairs(truth, setting) : -1;
+        int count =
+            is_top && truth->settings[setting].apps ? count_measured_pairs(truth, setting) : -1;
         if (count > most) {
             most = count;
             reference = setting;
@@ -76,8 +77,9 @@ om_rates *om_belief_new(const om_rates *truth, bool knows_solo, om_known_slowdow
             om_app_rates *entry = &belief->settings[setting].apps[app];
             if (actual->solo == 0)
                 continue;
-            const double *known =
-                slowdowns == OM_SLOWDOWNS_UNKNOWN ? NULL : truth->settings[source].apps[app].slowdown;
+            const double *known = slowdowns == OM_SLOWDOWNS_UNKNOWN
+                                      ? NULL
+                                      : truth->settings[source].apps[app].slowdown;
             entry->solo = knows_solo ? actual->solo : clock_share(profile, setting);
             if (actual->slowdown)
                 entry->slowdown = believed_row(belief, known, actual->slowdown, harmless);

@@ -66,7 +66,8 @@ static int add_clock(om_profile_builder *builder, const om_observation *observat
     }
     int clock = om_keys_add(&builder->clock_keys, &named, sizeof named);
     if (clock == builder->clocks.count)
-        om_vector_push(builder->clocks, (om_named_clock){.named = named, .line = observation->line});
+        om_vector_push(builder->clocks,
+                       (om_named_clock){.named = named, .line = observation->line});
     return clock;
 }
 
@@ -81,8 +82,9 @@ static bool identify(om_profile_builder *builder, const om_observation *observat
         *row = builder->rows.at[builder->rows.count - 1];
         om_setting last = builder->clocks.at[row->clock].named;
         same_app = strcmp(observation->app, om_names_get(&profile->app_names, row->app)) == 0;
-        same_clock = last.mhz == observation->mhz &&
-                     !strcmp(observation->machine, om_names_get(&profile->machine_names, last.machine));
+        same_clock =
+            last.mhz == observation->mhz &&
+            !strcmp(observation->machine, om_names_get(&profile->machine_names, last.machine));
     }
     if (!same_app)
         row->app = add_app(builder, observation->app);
@@ -111,15 +113,17 @@ static bool add_watts(om_profile_builder *builder, const om_observation *observa
 {
     const om_machine *type = &builder->cluster->machines.at[machine];
     bool from_package = isnan(observation->watts);
-    double watts = from_package ? observation->package_watts + type->other_watts : observation->watts;
+    double watts =
+        from_package ? observation->package_watts + type->other_watts : observation->watts;
     om_location at = om_profile_builder_at(
         builder, from_package ? OM_FIELD_PACKAGE_WATTS : OM_FIELD_WATTS, observation->line);
     if (watts == 0 || watts < LEAST_SHARE_OF_IDLE * type->idle_watts) {
         const char *hint = from_package ? "check its other_watts"
                                         : "leave unknown watts empty, and put the processors' "
                                           "draw alone in package_watts";
-        return om_fail_at(error, at, "%g W for the whole node is below what '%s' draws when idle; %s",
-                          watts, observation->machine, hint);
+        return om_fail_at(error, at,
+                          "%g W for the whole node is below what '%s' draws when idle; %s", watts,
+                          observation->machine, hint);
     }
     if (!isnan(watts)) {
         om_vector_push(builder->watts, (om_row_watts){builder->rows.count, watts});

@@ -44,9 +44,9 @@ static void snap_to_list(om_profile_builder *builder, clock_run run, const int *
         assign(builder->profile, run.at[i], nearest);
         if (!warned && named > 0 && abs(nearest - named) > FAR_FROM_LIST * nearest) {
             warned = true;
-            om_warn_at(builder->warnings, om_profile_builder_at(builder, OM_FIELD_MHZ, run.at[i]->line),
-                       "%d MHz counts as %d MHz, the nearest in its machine type's list", named,
-                       nearest);
+            om_warn_at(
+                builder->warnings, om_profile_builder_at(builder, OM_FIELD_MHZ, run.at[i]->line),
+                "%d MHz counts as %d MHz, the nearest in its machine type's list", named, nearest);
         }
     }
 }
@@ -80,8 +80,8 @@ static bool settle_machine(om_profile_builder *builder, int machine, clock_run r
 
     int before = builder->profile->settings.count;
     if (listed > 0)
-        snap_to_list(builder, run, cluster->listed_mhz.at + cluster->machines.at[machine].first_clock,
-                     listed);
+        snap_to_list(builder, run,
+                     cluster->listed_mhz.at + cluster->machines.at[machine].first_clock, listed);
     else
         merge_near_equal(builder->profile, run);
     return builder->profile->settings.count - before <= OM_MAX_CLOCKS ||

@@ -67,7 +67,8 @@ static bool match_apps(om_input *input, om_error *error)
         const char *name = om_names_get(&cluster->app_names, app);
         int found = input->profile_app[app] = om_names_find(&profile->app_names, name);
         if (found < 0 || !profile->app_has_rows[found]) {
-            g_autofree char *hint = om_spelling_hint(&profile->app_names, profile->app_has_rows, name);
+            g_autofree char *hint =
+                om_spelling_hint(&profile->app_names, profile->app_has_rows, name);
             return om_fail_at(error, cluster->app_first_at.at[app],
                               "app '%s' has no profile in %s%s", name, profile->path, hint);
         }
@@ -82,7 +83,8 @@ static void warn_of_unprofiled_machines(om_input *input)
     for (int machine = 0; machine < cluster->machines.count; machine++) {
         const om_machine *type = &cluster->machines.at[machine];
         if (type->node_count > 0 && first_setting[machine] == first_setting[machine + 1])
-            om_warn_at(input->warnings, (om_location){.path = cluster->machines_path, .line = type->line},
+            om_warn_at(input->warnings,
+                       (om_location){.path = cluster->machines_path, .line = type->line},
                        "'%s' has no profile rows, so its nodes stay empty",
                        om_names_get(&cluster->machine_names, machine));
     }

@@ -24,8 +24,8 @@ typedef struct {
     int mhz; /* 0 if not given */
     const char *const *corunners;
     int corunner_count;
-    om_observation_field unit; /* IPS, RATE or SECONDS */
-    double value;              /* in that unit; 0 means that it cannot run */
+    om_observation_field unit;   /* IPS, RATE or SECONDS */
+    double value;                /* in that unit; 0 means that it cannot run */
     double watts, package_watts; /* NaN if not given */
 
     int line;

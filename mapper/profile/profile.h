@@ -5,7 +5,9 @@
 #include "base/keys.h"
 #include "profile/observation.h"
 
-enum { OM_ALONE = 0 }; /* the empty set of co-runners */
+enum {
+    OM_ALONE = 0
+}; /* the empty set of co-runners */
 
 /* A machine type at one of its clocks. */
 typedef struct {

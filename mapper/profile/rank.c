@@ -22,7 +22,8 @@ static om_rank_setting describe(const om_profile *profile, extreme found, GStrin
     const int *apps = om_profile_set(profile, found.cell->corunners, &count);
     g_autoptr(GString) list = g_string_new(NULL);
     for (int i = 0; i < count; i++)
-        g_string_append_printf(list, "%s%s", i ? "&" : "", om_names_get(&profile->app_names, apps[i]));
+        g_string_append_printf(list, "%s%s", i ? "&" : "",
+                               om_names_get(&profile->app_names, apps[i]));
     return (om_rank_setting){om_names_get(&profile->machine_names, found.machine),
                              g_string_chunk_insert(texts, list->str), found.cell->rate};
 }

@@ -40,7 +40,7 @@ typedef struct {
 typedef struct {
     const om_input *input;
     int app_count;
-    double *best_rate; /* of each app; 0 if it can run nowhere */
+    double *best_rate;  /* of each app; 0 if it can run nowhere */
     double *peak_speed; /* of each app, at any setting */
     om_setting_rates *settings;
     bool has_pairs; /* whether the profile has any pair row */

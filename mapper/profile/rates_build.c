@@ -7,8 +7,8 @@
 typedef struct {
     om_rates *rates;
     const om_profile *profile;
-    int *planned_app;  /* for each app of the profile, or -1 */
-    int *lone_corunner; /* for each set: its one planned app, or else -1 */
+    int *planned_app;          /* for each app of the profile, or -1 */
+    int *lone_corunner;        /* for each set: its one planned app, or else -1 */
     om_unknown_pairs *unknown; /* made when the first unknown pair turns up */
 } rates_builder;
 
@@ -115,8 +115,9 @@ static void add_measured_speed(rates_builder *builder, int setting, int app, con
     om_rates *rates = builder->rates;
     int count = 0;
     const int *others = om_profile_set(builder->profile, cell->corunners, &count);
-    int mix = count > 1 ? add_measured(builder, setting, rates->input->profile_app[app], others, count)
-                        : -1;
+    int mix = count > 1
+                  ? add_measured(builder, setting, rates->input->profile_app[app], others, count)
+                  : -1;
     if (mix < 0)
         return;
     const om_share *apps = om_rates_measured_apps(rates, mix, &count);

@@ -23,7 +23,8 @@ static void survey(om_unknown_pairs *unknown, int setting, int app)
         om_profile_set(profile, cell->corunners, &others);
         unknown->rates->has_pairs |= others == 1;
         if (cell->rate == 0) {
-            unknown->has_zero[profile->settings.at[setting].machine * unknown->profile_apps + app] = true;
+            unknown->has_zero[profile->settings.at[setting].machine * unknown->profile_apps + app] =
+                true;
         } else if (others == 1 && solo) {
             double slowdown = MAX(0, solo->rate / cell->rate - 1);
             unknown->worst[app] = fmax(unknown->worst[app], slowdown);
@@ -64,7 +65,8 @@ void om_unknown_pairs_free(om_unknown_pairs *unknown)
 static bool has_zero(const om_unknown_pairs *unknown, int machine, int app)
 {
     const om_rates *rates = unknown->rates;
-    return unknown->has_zero[(size_t)machine * unknown->profile_apps + rates->input->profile_app[app]];
+    return unknown
+        ->has_zero[(size_t)machine * unknown->profile_apps + rates->input->profile_app[app]];
 }
 
 static const double *shared_row(om_unknown_pairs *unknown, int machine, double slowdown)

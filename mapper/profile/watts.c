@@ -1,6 +1,8 @@
 #include "profile/watts.h"
 
-enum { MOST_NAMED_CELLS = 4 };
+enum {
+    MOST_NAMED_CELLS = 4
+};
 
 bool om_watts_fail_empty(const om_cluster *cluster, int machine, bool power_down,
                          const char *purpose, om_error *error)
@@ -8,8 +10,8 @@ bool om_watts_fail_empty(const om_cluster *cluster, int machine, bool power_down
     om_location at = {.path = cluster->machines_path,
                       .line = cluster->machines.at[machine].line,
                       .column = power_down ? "sleep_watts" : "idle_watts"};
-    return om_fail_at(error, at, "%s needs this for machine type '%s', but it is not given", purpose,
-                      om_names_get(&cluster->machine_names, machine));
+    return om_fail_at(error, at, "%s needs this for machine type '%s', but it is not given",
+                      purpose, om_names_get(&cluster->machine_names, machine));
 }
 
 static bool require_solo_watts(const om_rates *rates, const char *purpose, om_error *error)
@@ -43,7 +45,8 @@ static bool has_every_mix(const om_rates *rates, int setting, int slots)
             om_share pair[] = {{a, 1}, {b, 1}};
             double speeds[2];
             double watts = 0;
-            if (om_rates_evaluate(rates, setting, pair, 2, speeds, &watts) && (slots > 2 || isnan(watts)))
+            if (om_rates_evaluate(rates, setting, pair, 2, speeds, &watts) &&
+                (slots > 2 || isnan(watts)))
                 return false;
         }
     }
@@ -58,7 +61,8 @@ bool om_watts_require(const om_rates *rates, const char *purpose, om_error *erro
     for (int setting = 0; setting < input->profile.settings.count; setting++) {
         int machine = input->profile.settings.at[setting].machine;
         const om_machine *type = &input->cluster.machines.at[machine];
-        if (type->node_count > 0 && isnan(type->idle_watts) && !has_every_mix(rates, setting, type->slots))
+        if (type->node_count > 0 && isnan(type->idle_watts) &&
+            !has_every_mix(rates, setting, type->slots))
             return om_watts_fail_empty(&input->cluster, machine, false, purpose, error);
     }
     return true;

@@ -8,7 +8,8 @@ typedef struct {
     double bar;
 } policy_row;
 
-#define POLICY(member, title, kind, formats) OM_FIELD(policy_row, summary.member, #member, title, kind, formats)
+#define POLICY(member, title, kind, formats)                                                       \
+    OM_FIELD(policy_row, summary.member, #member, title, kind, formats)
 
 static const om_field POLICY_FIELDS[] = {
     {"policy", NULL, OM_CHOICE, OM_IN_ALL, offsetof(policy_row, summary.policy), om_policy_names},
@@ -25,7 +26,8 @@ static const om_field POLICY_FIELDS[] = {
 };
 
 #define APP(member, title, kind) OM_FIELD(om_compare_app, member, #member, title, kind, OM_IN_ALL)
-#define GAIN(policy, name) OM_FIELD(om_compare_app, gain[policy], "gain_" name, name, OM_GAIN, OM_IN_ALL)
+#define GAIN(policy, name)                                                                         \
+    OM_FIELD(om_compare_app, gain[policy], "gain_" name, name, OM_GAIN, OM_IN_ALL)
 
 static const om_field APP_FIELDS[] = {
     APP(app, NULL, OM_TEXT),
@@ -81,7 +83,8 @@ void om_report_comparison(const om_output *output, const om_comparison *comparis
         view.total.gain[policy] = comparison->policies[policy].gain_over_random;
     int apps = comparison->app_count;
     const om_section sections[] = {
-        {"policies", NULL, POLICY_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, OM_POLICY_COUNT, 0, get_policy, &view},
+        {"policies", NULL, POLICY_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, OM_POLICY_COUNT, 0,
+         get_policy, &view},
         {"apps", NULL, APP_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, apps, 0, get_app, &view},
         {"apps", NULL, APP_FIELDS, OM_IN_CSV, false, apps + 1, 0, get_total_or_app, &view},
     };

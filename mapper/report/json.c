@@ -2,74 +2,93 @@
 #include <jansson.h>
 #include <math.h>
 
-#include "report/sheet.h"
+#include "report/writer.h"
 
-static json_t *row_to_json(const om_field *fields, const void *row);
+static void write_string(om_writer *writer, const char *text)
+{
+    const char *end = text;
+    while ((unsigned char)*end >= ' ' && *end != '"' && *end != '\\')
+        end++;
+    if (!*end) {
+        om_write_text(writer, "\"");
+        om_write(writer, text, end - text);
+        om_write_text(writer, "\"");
+        return;
+    }
+    json_t *string = json_string(text);
+    int size = (int)json_dumpb(string, NULL, 0, JSON_ENCODE_ANY);
+    json_dumpb(string, om_vector_extend(writer->bytes, size), size, JSON_ENCODE_ANY);
+    json_decref(string);
+}
 
-static json_t *list_to_json(const om_field *field, const char *row)
+static void write_key(om_writer *writer, const char *before, const char *key)
+{
+    om_write_text(writer, before);
+    write_string(writer, key);
+    om_write_text(writer, ": ");
+}
+
+static void write_row(om_writer *writer, const om_field *fields, const void *row);
+
+static void write_list(om_writer *writer, const om_field *field, const char *row)
 {
     const om_list *list = field->detail;
     const char *first = *(const char *const *)(const void *)(row + field->offset);
     int count = *(const int *)(const void *)(row + list->count_offset);
-    json_t *array = json_array();
-    for (int i = 0; i < count; i++)
-        json_array_append_new(array, row_to_json(list->fields, first + i * list->row_size));
-    return array;
+    om_write_text(writer, "[");
+    for (int i = 0; i < count; i++) {
+        om_write_text(writer, i ? ", " : "");
+        write_row(writer, list->fields, first + i * list->row_size);
+    }
+    om_write_text(writer, "]");
 }
 
-static json_t *field_to_json(const om_field *field, const void *row)
+static void write_row(om_writer *writer, const om_field *fields, const void *row)
 {
-    if (field->kind == OM_LIST)
-        return list_to_json(field, row);
-    const char *text = om_field_text(field, row);
-    double number = om_field_number(field, row);
-    if (text)
-        return json_string(text);
-    if (isnan(number))
-        return json_null();
-    return om_field_is_whole(field) ? json_integer((json_int_t)number) : json_real(number);
+    const char *before = "{";
+    for (const om_field *field = fields; field->formats; field++) {
+        if (!(field->formats & OM_IN_JSON))
+            continue;
+        write_key(writer, before, field->key);
+        before = ", ";
+        const char *text = om_field_text(field, row);
+        double number = om_field_number(field, row);
+        if (field->kind == OM_LIST)
+            write_list(writer, field, row);
+        else if (text)
+            write_string(writer, text);
+        else if (isnan(number))
+            om_write_text(writer, "null");
+        else
+            om_write_number(writer, number);
+    }
+    om_write_text(writer, "}");
 }
 
-static json_t *row_to_json(const om_field *fields, const void *row)
+static void write_section(om_writer *writer, const om_section *section)
 {
-    json_t *object = json_object();
-    for (const om_field *field = fields; field->formats; field++)
-        if (field->formats & OM_IN_JSON)
-            json_object_set_new_nocheck(object, field->key, field_to_json(field, row));
-    return object;
-}
-
-static void print_row(FILE *stream, const om_section *section, int index)
-{
-    json_t *object = row_to_json(section->fields, section->get_row(section->source, index));
-    json_dumpf(object, stream, JSON_REAL_PRECISION(15));
-    json_decref(object);
-}
-
-static void print_section(FILE *stream, const om_section *section)
-{
-    fprintf(stream, "  \"%s\": ", section->key);
     if (section->is_record) {
-        print_row(stream, section, 0);
+        write_row(writer, section->fields, section->get_row(section->source, 0));
         return;
     }
-    fputc('[', stream);
-    for (int r = 0; r < section->row_count && !ferror(stream); r++) {
-        fputs(r ? ",\n    " : "\n    ", stream);
-        print_row(stream, section, r);
+    om_write_text(writer, "[");
+    for (int r = 0; r < section->row_count && om_writer_drain(writer); r++) {
+        om_write_text(writer, r ? ",\n    " : "\n    ");
+        write_row(writer, section->fields, section->get_row(section->source, r));
     }
-    fputs(section->row_count ? "\n  ]" : "]", stream);
+    om_write_text(writer, section->row_count ? "\n  ]" : "]");
 }
 
 void om_sheet_print_json(FILE *stream, const om_section *sections, int count)
 {
-    const char *before = "{\n";
+    g_autoptr(om_writer) writer = om_writer_new(stream);
+    const char *before = "{\n  ";
     for (int i = 0; i < count; i++) {
         if (sections[i].formats & OM_IN_JSON) {
-            fputs(before, stream);
-            print_section(stream, &sections[i]);
-            before = ",\n";
+            write_key(writer, before, sections[i].key);
+            write_section(writer, &sections[i]);
+            before = ",\n  ";
         }
     }
-    fputs("\n}\n", stream);
+    om_write_text(writer, "\n}\n");
 }

@@ -4,9 +4,13 @@
 #include "base/vector.h"
 #include "report/report.h"
 
-enum { SCREEN_JOBS = 4, SCREEN_GROUPS = 9 };
+enum {
+    SCREEN_JOBS = 4,
+    SCREEN_GROUPS = 9
+};
 
-#define SUMMARY(member, title, kind, formats) OM_FIELD(om_plan_summary, member, #member, title, kind, formats)
+#define SUMMARY(member, title, kind, formats)                                                      \
+    OM_FIELD(om_plan_summary, member, #member, title, kind, formats)
 #define SUMMARY_CHOICE(member, names)                                                              \
     {                                                                                              \
 #member, NULL, OM_CHOICE, OM_IN_ALL, offsetof(om_plan_summary, member), names              \
@@ -17,14 +21,14 @@ static const om_field SUMMARY_FIELDS[] = {
     SUMMARY_CHOICE(status, om_status_names),
     SUMMARY_CHOICE(objective, om_objective_names),
     SUMMARY_CHOICE(policy, om_policy_names),
-    SUMMARY(speed, "total speed", OM_REAL, OM_IN_ALL),
-    SUMMARY(ips, "total rate", OM_REAL, OM_IN_ALL),
-    SUMMARY(watts, NULL, OM_REAL, OM_IN_ALL),
-    SUMMARY(slowest, NULL, OM_REAL, OM_IN_JSON),
-    SUMMARY(value, NULL, OM_REAL, OM_IN_JSON),
-    SUMMARY(gain_over_random, "gain over random", OM_GAIN, OM_IN_ALL),
+    SUMMARY(value, "objective's value", OM_REAL, OM_IN_ALL),
     SUMMARY(bound, "proven bound", OM_REAL, OM_IN_ALL),
     SUMMARY(gap, NULL, OM_SHARE, OM_IN_ALL),
+    SUMMARY(speed, "total speed", OM_REAL, OM_IN_ALL),
+    SUMMARY(ips, NULL, OM_REAL, OM_IN_JSON),
+    SUMMARY(watts, NULL, OM_REAL, OM_IN_ALL),
+    SUMMARY(slowest, NULL, OM_REAL, OM_IN_JSON),
+    SUMMARY(gain_over_random, "gain over random", OM_GAIN, OM_IN_ALL),
     SUMMARY(tasks, NULL, OM_INTEGER, OM_IN_ALL),
     SUMMARY(unplaced, NULL, OM_INTEGER, OM_IN_ALL),
     SUMMARY(assumed_tasks, NULL, OM_INTEGER, OM_IN_JSON),
@@ -75,9 +79,11 @@ typedef struct {
     const char *mix;
 } group_row;
 
-#define GROUP(member, title, kind) OM_FIELD(group_row, group.member, #member, title, kind, OM_IN_ALL)
+#define GROUP(member, title, kind)                                                                 \
+    OM_FIELD(group_row, group.member, #member, title, kind, OM_IN_ALL)
 
-static const om_list MEMBERS = {MEMBER_FIELDS, sizeof(om_plan_member), offsetof(group_row, group.member_count)};
+static const om_list MEMBERS = {MEMBER_FIELDS, sizeof(om_plan_member),
+                                offsetof(group_row, group.member_count)};
 
 static const om_field GROUP_FIELDS[] = {
     GROUP(nodes, NULL, OM_TEXT),
@@ -188,13 +194,16 @@ void om_report_plan(const om_output *output, om_plan *plan)
     int screen_groups = SCREEN_GROUPS - (view.unplaced.count > 0 ? SCREEN_JOBS + 2 : 0);
 
     const om_section sections[] = {
-        {"summary", NULL, SUMMARY_FIELDS, OM_IN_TABLE | OM_IN_JSON, true, 1, 0, om_sheet_only_row, &summary},
+        {"summary", NULL, SUMMARY_FIELDS, OM_IN_TABLE | OM_IN_JSON, true, 1, 0, om_sheet_only_row,
+         &summary},
         {"notes", NULL, NOTE_FIELDS, OM_IN_JSON, false, notes, 0, get_note, &view},
         {"unplaced", "jobs", UNPLACED_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, view.unplaced.count,
          SCREEN_JOBS - 1, get_unplaced, &view},
-        {"slowest", NULL, JOB_FIELDS, OM_IN_TABLE, false, view.slowest.count, SCREEN_JOBS, get_slowest, &view},
+        {"slowest", NULL, JOB_FIELDS, OM_IN_TABLE, false, view.slowest.count, SCREEN_JOBS,
+         get_slowest, &view},
         {"jobs", NULL, JOB_FIELDS, OM_IN_JSON, false, om_plan_job_count(plan), 0, get_job, &view},
-        {"groups", "groups", GROUP_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, groups, screen_groups, get_group, &view},
+        {"groups", "groups", GROUP_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, groups, screen_groups,
+         get_group, &view},
         {"tasks", NULL, TASK_FIELDS, OM_IN_CSV, false, summary.tasks, 0, get_task, &view},
     };
     om_sheet_print(output, sections, G_N_ELEMENTS(sections));

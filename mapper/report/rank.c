@@ -6,7 +6,8 @@ typedef struct {
     char *best, *worst;
 } rank_row;
 
-#define APP(member, title, kind, formats) OM_FIELD(rank_row, app.member, #member, title, kind, formats)
+#define APP(member, title, kind, formats)                                                          \
+    OM_FIELD(rank_row, app.member, #member, title, kind, formats)
 #define SETTING(which, member, kind)                                                               \
     OM_FIELD(rank_row, app.which.member, #which "_" #member, NULL, kind, OM_IN_DATA)
 

@@ -5,7 +5,13 @@
 #include "base/vector.h"
 #include "report/sheet.h"
 
-enum { BAR_WIDTH = 24, RECORD_COLUMNS = 3, LINE_WIDTH = 100, LEAST_TEXT_WIDTH = 16, GUTTER = 2 };
+enum {
+    BAR_WIDTH = 24,
+    RECORD_COLUMNS = 3,
+    LINE_WIDTH = 100,
+    LEAST_TEXT_WIDTH = 16,
+    GUTTER = 2
+};
 
 /* Cells row by row, each column as wide as its widest cell. */
 typedef struct {
@@ -106,7 +112,8 @@ static void append_fitted(GString *line, const char *text, int width, bool is_le
 {
     int room = width - text_width(text);
     if (room >= 0) {
-        g_string_append_printf(line, "%*s%s%*s", is_left ? 0 : room, "", text, is_left ? room : 0, "");
+        g_string_append_printf(line, "%*s%s%*s", is_left ? 0 : room, "", text, is_left ? room : 0,
+                               "");
         return;
     }
     const char *end = text;
@@ -167,7 +174,8 @@ static bool is_shown(const om_field *field, const om_section *section, int row_c
 
 static void print_rows(const om_output *output, const om_section *section)
 {
-    bool is_cut = !output->show_all && section->screen_rows > 0 && section->row_count > section->screen_rows + 1;
+    bool is_cut = !output->show_all && section->screen_rows > 0 &&
+                  section->row_count > section->screen_rows + 1;
     int row_count = is_cut ? section->screen_rows : section->row_count;
     OM_VECTOR(const om_field *) fields = {0};
     for (const om_field *field = section->fields; field->formats; field++)
@@ -186,15 +194,16 @@ static void print_rows(const om_output *output, const om_section *section)
     grid_print(&table, output);
     g_free(fields.at);
     if (is_cut && section->noun)
-        fprintf(output->stream, "… and %d more %s; --all shows them\n", section->row_count - row_count,
-                section->noun);
+        fprintf(output->stream, "… and %d more %s; --all shows them\n",
+                section->row_count - row_count, section->noun);
 }
 
 void om_sheet_print_table(const om_output *output, const om_section *sections, int count)
 {
     const char *before = "";
     for (int i = 0; i < count; i++) {
-        if (!(sections[i].formats & OM_IN_TABLE) || (!sections[i].is_record && sections[i].row_count == 0))
+        if (!(sections[i].formats & OM_IN_TABLE) ||
+            (!sections[i].is_record && sections[i].row_count == 0))
             continue;
         fputs(before, output->stream);
         (sections[i].is_record ? print_record : print_rows)(output, &sections[i]);

@@ -8,7 +8,11 @@
 #include <stddef.h>
 #include <stdio.h>
 
-typedef enum { OM_FORMAT_TABLE, OM_FORMAT_CSV, OM_FORMAT_JSON } om_format;
+typedef enum {
+    OM_FORMAT_TABLE,
+    OM_FORMAT_CSV,
+    OM_FORMAT_JSON
+} om_format;
 
 extern const char *const om_format_names[];
 

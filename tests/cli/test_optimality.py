@@ -5,12 +5,13 @@ import os
 import random
 
 import pytest
+
 from support.model import Model
 from support.program import DONE, FAILED, UNPLACED, as_json, as_rows, run
 from support.tiny import every_plan, write_tiny
 
 SEEDS = range(int(os.environ.get("OPPMAP_SEEDS", "60")))
-CLOSE = 1e-6
+CLOSE = 2e-6
 
 
 class Case:

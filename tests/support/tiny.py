@@ -11,7 +11,9 @@ from support.model import BrokenRuleError, Model, Score
 from support.tables import Row, write_folder
 
 
-def _profile_rows(rng: random.Random, apps: list[str], machine: Row, clocks: list[int]) -> list[Row]:
+def _profile_rows(
+    rng: random.Random, apps: list[str], machine: Row, clocks: list[int]
+) -> list[Row]:
     rows: list[Row] = []
     zero_odds = rng.choice([0, 0, 0.15, 0.3])
     measured_odds = rng.choice([0, 0.3])
@@ -26,7 +28,9 @@ def _profile_rows(rng: random.Random, apps: list[str], machine: Row, clocks: lis
                 for beside in itertools.combinations_with_replacement(apps, size):
                     if size > 1 and rng.random() >= measured_odds:
                         continue
-                    rate = solo * rng.uniform(0.45, 1.1) * (rng.random() > zero_odds) if size else solo
+                    rate = (
+                        solo * rng.uniform(0.45, 1.1) * (rng.random() > zero_odds) if size else solo
+                    )
                     has_watts = rate and (size == 0 or rng.random() < measured_odds)
                     watts = idle + active + size * rng.uniform(5, 30)
                     rows.append(

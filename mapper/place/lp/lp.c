@@ -5,7 +5,10 @@
 #include <setjmp.h>
 
 /* The simplex method can only be interrupted between slices. */
-enum { PIVOTS_IN_A_SLICE = 400, MOST_SLICES = 1000 };
+enum {
+    PIVOTS_IN_A_SLICE = 400,
+    MOST_SLICES = 1000
+};
 
 struct om_lp {
     glp_prob *problem;

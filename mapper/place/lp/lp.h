@@ -1,5 +1,5 @@
-/* GLPK, made safe to call: it prints nothing, obeys the deadline, and where it would end the process
- * it marks the program as failed instead. After a failure every call does nothing.
+/* GLPK, made safe to call: it prints nothing, obeys the deadline, and where it would end the
+ * process it marks the program as failed instead. After a failure every call does nothing.
  *
  * Rows and columns count from 0, and the objective is maximised. */
 #ifndef OM_PLACE_LP_LP_H

@@ -3,12 +3,17 @@
 #include <oppmap/limits.h>
 #include <stdlib.h>
 
-/* Worths are at most 1. A mild penalty keeps early prices sane; it is raised if it proves too mild. */
+/* Worths are at most 1. A mild penalty keeps early prices sane; it is raised if it proves too mild.
+ */
 static const double FIRST_PENALTY = 2;
 
-enum { MOST_PATTERNS_PER_ROW = 5, KEPT_PATTERNS_PER_ROW = 3 };
+enum {
+    MOST_PATTERNS_PER_ROW = 3,
+    KEPT_PATTERNS_PER_ROW = 2
+};
 
-/* Rows: one for each task class, one for each node class, then those that only some problems need. */
+/* Rows: one for each task class, one for each node class, then those that only some problems need.
+ */
 static int node_row(const om_master *master, int node_class)
 {
     return master->problem->tasks.count + node_class;
@@ -97,7 +102,8 @@ static void add_cap(om_master *master)
     double tasks = 1;
     for (int l = 0; l < problem->levels.count; l++)
         tasks += problem->levels.at[l].quota;
-    double headroom = problem->terms.power_cap * (1 + OM_ROUNDING) - om_problem_empty_watts(problem);
+    double headroom =
+        problem->terms.power_cap * (1 + OM_ROUNDING) - om_problem_empty_watts(problem);
     master->watt_unit = CLAMP(headroom / tasks, 0.1, 100);
     master->cap_row = om_lp_add_row(master->lp, -INFINITY, headroom / master->watt_unit);
     add_artificial(master, master->cap_row, -1);
@@ -118,7 +124,8 @@ om_master *om_master_new(const om_problem *problem, om_run *run, double ratio, d
     for (int k = 0; k < problem->nodes.count; k++)
         om_lp_add_row(master->lp, -INFINITY, problem->nodes.at[k].nodes);
     if (isfinite(cutoff))
-        master->cutoff_row = om_lp_add_row(master->lp, cutoff - objective_constant(master), INFINITY);
+        master->cutoff_row =
+            om_lp_add_row(master->lp, cutoff - objective_constant(master), INFINITY);
     add_waiting(master);
     add_floors(master);
     add_cap(master);

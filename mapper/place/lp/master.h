@@ -30,7 +30,7 @@ typedef struct {
     int cap_row, cutoff_row;
     double watt_unit; /* keeps the cap's row near 1 */
 
-    om_prices prices; /* the rest describes the last solution */
+    om_prices prices;            /* the rest describes the last solution */
     double value, watts, placed; /* `placed` counts open levels only */
     double shortfall;            /* the sum of the artificial variables */
 } om_master;

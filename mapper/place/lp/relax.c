@@ -1,6 +1,10 @@
 #include "place/lp/relax.h"
 
-enum { REPAIR_ROUNDS = 4, MOST_LOOSE_PROOFS = 2, MOST_ROUNDS = 5000 };
+enum {
+    REPAIR_ROUNDS = 4,
+    MOST_LOOSE_PROOFS = 2,
+    MOST_ROUNDS = 5000
+};
 
 static const double SHARE_OF_GAP = 0.1;
 static const double NO_SHORTFALL = 1e-7;
@@ -49,7 +53,8 @@ static double surplus(const om_relaxation *relaxation, const double *profits)
 {
     double sum = 0;
     for (int k = 0; k < relaxation->problem->nodes.count; k++)
-        sum += relaxation->pricer->nodes_left[k] * MAX(0, profits[k] - relaxation->master->prices.node[k]);
+        sum += relaxation->pricer->nodes_left[k] *
+               MAX(0, profits[k] - relaxation->master->prices.node[k]);
     return sum;
 }
 

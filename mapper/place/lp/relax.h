@@ -26,8 +26,8 @@ om_relaxation *om_relaxation_new(const om_problem *problem, om_run *run, const o
 void om_relaxation_free(om_relaxation *relaxation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_relaxation, om_relaxation_free)
 
-/* Adds patterns until the LP is optimal to within a small part of the run's gap, and leaves a proof.
- * With `follow_ratio`, the ratio rises with the LP's own (Dinkelbach's iteration). */
+/* Adds patterns until the LP is optimal to within a small part of the run's gap, and leaves a
+ * proof. With `follow_ratio`, the ratio rises with the LP's own (Dinkelbach's iteration). */
 void om_relaxation_solve(om_relaxation *relaxation, bool follow_ratio);
 
 /* Solves again after patterns were held, with a few quick rounds of pricing. False if stopped. */

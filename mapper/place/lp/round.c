@@ -147,7 +147,8 @@ static void show_pricer(om_pricer *pricer, const ledger *books)
 {
     const om_problem *problem = pricer->problem;
     for (int c = 0; c < problem->tasks.count; c++)
-        pricer->tasks_left[c] = MIN(books->tasks_left[c], books->quota_left[problem->tasks.at[c].level]);
+        pricer->tasks_left[c] =
+            MIN(books->tasks_left[c], books->quota_left[problem->tasks.at[c].level]);
     memcpy(pricer->nodes_left, books->nodes_left, problem->nodes.count * sizeof(int));
 }
 

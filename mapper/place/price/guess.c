@@ -3,7 +3,10 @@
 
 #include "place/price/hunt.h"
 
-enum { MOST_RETRIES = 4, MOST_PASSES = 4 };
+enum {
+    MOST_RETRIES = 4,
+    MOST_PASSES = 4
+};
 
 static const double IMPROVEMENT = 1e-10;
 static const double MEASURED_WORK = 2e7;
@@ -113,8 +116,9 @@ static void grow_each_class(guesser *state)
             return;
         state->draft.size = state->draft.tasks = 0;
         om_draft_add(&state->draft, c, 1);
-        state->profit = market->most_load[c] >= 0 ? market->base + market->earning[c] - market->cost[c]
-                                                  : -INFINITY;
+        state->profit = market->most_load[c] >= 0
+                            ? market->base + market->earning[c] - market->cost[c]
+                            : -INFINITY;
         improve(state, c);
     }
 }
@@ -152,7 +156,8 @@ void om_pricer_guess(om_pricer *pricer, const om_layout *seeds)
             continue;
         enter(&state, market);
         grow_each_class(&state);
-        om_hunt hunt = {pricer, pricer->prices->node[market->node_class], MEASURED_WORK, 0, offer, NULL};
+        om_hunt hunt = {pricer, pricer->prices->node[market->node_class], MEASURED_WORK, 0, offer,
+                        NULL};
         om_hunt_measured(&hunt, market);
     }
     for (int g = 0; g < seeds->groups.count && !om_deadline_passed(pricer->deadline); g++)

@@ -1,7 +1,10 @@
 /* Branch and bound over mixes, with classes in rising order so that each mix is met once. */
 #include "place/price/hunt.h"
 
-enum { CALL_COST = 40, VISIT_COST = 150 };
+enum {
+    CALL_COST = 40,
+    VISIT_COST = 150
+};
 
 typedef struct {
     om_hunt *hunt;

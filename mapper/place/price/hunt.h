@@ -4,7 +4,9 @@
 
 #include "place/price/pricer.h"
 
-enum { OM_DEEPEST_HUNT = 32 };
+enum {
+    OM_DEEPEST_HUNT = 32
+};
 
 typedef struct om_hunt om_hunt;
 struct om_hunt {

@@ -9,7 +9,14 @@
 /* Finite, so that the infinite slowdown of a forbidden pair is always too much. */
 static const double ANY_LOAD = 1e100;
 
-enum { EARNING, COST, MOST_LOAD, PROMISE, LOADS, ARRAY_COUNT };
+enum {
+    EARNING,
+    COST,
+    MOST_LOAD,
+    PROMISE,
+    LOADS,
+    ARRAY_COUNT
+};
 
 void om_market_init(om_market *market)
 {
@@ -34,7 +41,8 @@ void om_slowdowns_clear(om_slowdowns *slowdowns)
 static const om_app_rates *believed(const om_market *market, int task_class)
 {
     const om_problem *problem = market->problem;
-    return &problem->terms.belief->settings[market->setting].apps[problem->tasks.at[task_class].app];
+    return &problem->terms.belief->settings[market->setting]
+                .apps[problem->tasks.at[task_class].shape.app];
 }
 
 static void fill_slowdowns(const om_market *market)
@@ -50,7 +58,7 @@ static void fill_slowdowns(const om_market *market)
         double least = ANY_LOAD;
         double most = 0;
         for (size_t j = 0; j < count; j++) {
-            double slowdown = row ? row[market->problem->tasks.at[j].app] : INFINITY;
+            double slowdown = row ? row[market->problem->tasks.at[j].shape.app] : INFINITY;
             table->suffered[i * count + j] = table->caused[j * count + i] = slowdown;
             least = MIN(least, slowdown);
             most = slowdown < ANY_LOAD ? MAX(most, slowdown) : most;
@@ -63,9 +71,10 @@ static void fill_slowdowns(const om_market *market)
 static double most_load(const om_market *market, int task_class)
 {
     const om_terms *terms = &market->problem->terms;
-    double min_speed = market->problem->tasks.at[task_class].min_speed - OM_ROUNDING;
+    double min_speed = market->problem->tasks.at[task_class].shape.min_speed - OM_ROUNDING;
     double least = MAX(terms->least_speed, terms->belief == terms->rates ? min_speed : 0);
-    return least > 0 ? believed(market, task_class)->solo / least * (1 + OM_ROUNDING) - 1 : ANY_LOAD;
+    return least > 0 ? believed(market, task_class)->solo / least * (1 + OM_ROUNDING) - 1
+                     : ANY_LOAD;
 }
 
 void om_market_set_prices(om_market *market, const om_prices *prices)
@@ -79,12 +88,13 @@ void om_market_set_prices(om_market *market, const om_prices *prices)
     for (int c = 0; c < market->class_count; c++) {
         const om_task_class *task = &problem->tasks.at[c];
         const om_app_rates *app = believed(market, c);
-        bool usable = app->solo > 0 && market->room[c] > 0 && !(market->useless && market->useless[c]) &&
-                      truth->apps[task->app].peak >= task->min_speed - OM_ROUNDING &&
+        bool usable = app->solo > 0 && market->room[c] > 0 &&
+                      !(market->useless && market->useless[c]) &&
+                      truth->apps[task->shape.app].peak >= task->shape.min_speed - OM_ROUNDING &&
                       app->peak >= problem->terms.least_speed;
         double earning = (prices->value * task->worth + prices->speed[c]) * app->solo;
         if (watt > 0 && usable)
-            earning -= watt * (truth->apps[task->app].solo_watts - idle_watts);
+            earning -= watt * (truth->apps[task->shape.app].solo_watts - idle_watts);
         market->earning[c] = earning;
         market->cost[c] = usable ? prices->task[c] : INFINITY;
         market->most_load[c] = most_load(market, c);
@@ -194,8 +204,8 @@ void om_market_extend(om_market *market, const om_draft *draft, om_reach reach, 
             earning = 0;
         }
         fixed -= member.count * market->cost[member.id];
-        add_member(&terms, earning, load, market->most_load[member.id] - load, member.count, suffered,
-                   market->slowdowns->caused + member.id * count, profits, loads);
+        add_member(&terms, earning, load, market->most_load[member.id] - load, member.count,
+                   suffered, market->slowdowns->caused + member.id * count, profits, loads);
     }
     add_newcomers(&terms, market, fixed, loads, profits);
     for (int i = 0; i < draft->size; i++)

@@ -10,8 +10,8 @@
 
 /* Slowdowns between classes at one setting. */
 typedef struct {
-    double *suffered; /* row i: what class i suffers from each class */
-    double *caused;   /* row i: what each class suffers from class i */
+    double *suffered;     /* row i: what class i suffers from each class */
+    double *caused;       /* row i: what each class suffers from class i */
     double *least, *most; /* that each class can suffer from one allowed co-runner */
 } om_slowdowns;
 

@@ -4,7 +4,9 @@
 
 #include "place/price/hunt.h"
 
-enum { MIX_COST = 100 };
+enum {
+    MIX_COST = 100
+};
 
 typedef struct {
     om_hunt *hunt;
@@ -63,7 +65,8 @@ static void cast(casting *state, int member, int places, int next, double profit
         int most = MIN(places, state->market->room[c]);
         for (int taken = most; taken > 0 && om_hunt_spend(state->hunt, MIX_COST); taken--) {
             om_draft_add(&state->draft, c, taken);
-            cast(state, member, places - taken, i + 1, profit + taken * task_profit(state, member, c));
+            cast(state, member, places - taken, i + 1,
+                 profit + taken * task_profit(state, member, c));
             om_draft_add(&state->draft, c, -taken);
         }
     }
@@ -84,7 +87,8 @@ static void hunt_one(casting *state, int mix)
         return;
     state->best_from[state->app_count] = 0;
     for (int i = state->app_count - 1; i >= 0; i--)
-        state->best_from[i] = state->best_from[i + 1] + state->apps[i].count * best_task_profit(state, i);
+        state->best_from[i] =
+            state->best_from[i + 1] + state->apps[i].count * best_task_profit(state, i);
     double empty_watts = om_problem_node_empty_watts(problem, state->market->node_class);
     cast(state, -1, 0, 0, -watt * (watts - empty_watts));
 }

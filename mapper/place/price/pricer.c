@@ -45,12 +45,12 @@ static void index_by_app(om_pricer *pricer)
     int app_count = problem->terms.rates->app_count;
     int *first = pricer->first_of_app = g_new0(int, app_count + 2);
     for (int c = 0; c < problem->tasks.count; c++)
-        first[problem->tasks.at[c].app + 2]++;
+        first[problem->tasks.at[c].shape.app + 2]++;
     for (int app = 0; app < app_count; app++)
         first[app + 2] += first[app + 1];
     int *classes = om_vector_extend(pricer->classes_by_app, problem->tasks.count);
     for (int c = 0; c < problem->tasks.count; c++)
-        classes[first[problem->tasks.at[c].app + 1]++] = c;
+        classes[first[problem->tasks.at[c].shape.app + 1]++] = c;
 }
 
 static int setting_count(const om_problem *problem)

@@ -1,4 +1,5 @@
-/* Pricing: finding the mixes that earn a node more than it costs, or proving that there are none. */
+/* Pricing: finding the mixes that earn a node more than it costs, or proving that there are none.
+ */
 #ifndef OM_PLACE_PRICE_PRICER_H
 #define OM_PLACE_PRICE_PRICER_H
 
@@ -43,8 +44,8 @@ void om_pricer_set_prices(om_pricer *pricer, const om_prices *prices);
 void om_pricer_guess(om_pricer *pricer, const om_layout *seeds);
 
 /* Sets profits[k] to a profit that no mix on node class k exceeds. Where `work` (in class
- * evaluations) suffices it is within `tolerance` of the best, or of the node's price, and the result
- * is true. Mixes met on the way count as found. */
+ * evaluations) suffices it is within `tolerance` of the best, or of the node's price, and the
+ * result is true. Mixes met on the way count as found. */
 bool om_pricer_prove(om_pricer *pricer, double tolerance, double work, double *profits);
 
 /* Lists every mix that earns node class k at least thresholds[k]. False if there are more than

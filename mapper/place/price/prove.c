@@ -31,7 +31,8 @@ static int next_sample(const suspect *doubt)
 static void keep(om_hunt *hunt, om_mix mix)
 {
     double profit = om_pricer_offer(hunt->pricer, mix);
-    hunt->threshold = MAX(hunt->threshold, (profit + hunt->pricer->prices->node[mix.node_class]) / 2);
+    hunt->threshold =
+        MAX(hunt->threshold, (profit + hunt->pricer->prices->node[mix.node_class]) / 2);
 }
 
 static void examine(om_hunt *hunt, suspect *doubt)
@@ -79,7 +80,8 @@ bool om_pricer_prove(om_pricer *pricer, double tolerance, double work, double *p
         double price = pricer->prices->node[k];
         double share = work / (count - k);
         om_hunt hunt = {pricer, MAX(price + tolerance, (price + pricer->best_profit[k]) / 2),
-                        share, 0, keep, NULL};
+                        share,  0,
+                        keep,   NULL};
         profits[k] = prove_node_class(&hunt, k);
         complete &= hunt.work >= 0;
         work -= share - MAX(0, hunt.work);

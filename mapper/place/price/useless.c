@@ -1,7 +1,8 @@
 #include "place/price/useless.h"
 
 /* Whether the app runs at no more than `share` of its top-clock speed in every mix. With loads L,
- * that is share x top x (1 + L here) >= here x (1 + L at the top), which is linear in co-runners. */
+ * that is share x top x (1 + L here) >= here x (1 + L at the top), which is linear in co-runners.
+ */
 static bool always_below(const om_rates *rates, const om_app_rates *here, const om_app_rates *top,
                          int slots, double share)
 {
@@ -22,14 +23,15 @@ static bool always_below(const om_rates *rates, const om_app_rates *here, const 
         worst_in_pair = MIN(worst_in_pair, in_pair);
         worst_in_crowd = MIN(worst_in_crowd, in_crowd);
     }
-    return margin + worst_in_pair >= 0 && (slots == 2 || margin + (slots - 1) * worst_in_crowd >= 0);
+    return margin + worst_in_pair >= 0 &&
+           (slots == 2 || margin + (slots - 1) * worst_in_crowd >= 0);
 }
 
 static bool all_below(const om_rates *rates, int setting, int top, int slots)
 {
     for (int app = 0; app < rates->app_count; app++)
-        if (!always_below(rates, &rates->settings[setting].apps[app], &rates->settings[top].apps[app],
-                          slots, 1))
+        if (!always_below(rates, &rates->settings[setting].apps[app],
+                          &rates->settings[top].apps[app], slots, 1))
             return false;
     return true;
 }
@@ -64,7 +66,7 @@ bool *om_useless_classes(const om_problem *problem, int node_class, int setting)
         return NULL;
     bool *useless = g_new(bool, problem->tasks.count + 1);
     for (int c = 0; c < problem->tasks.count; c++) {
-        int app = problem->tasks.at[c].app;
+        int app = problem->tasks.at[c].shape.app;
         useless[c] = outdone || always_below(rates, &rates->settings[setting].apps[app],
                                              &rates->settings[top].apps[app], slots,
                                              1 - terms->max_clock_loss - 2 * OM_ROUNDING);

@@ -1,0 +1,1 @@
+"""Benchmarks. They report figures beside targets, and are no part of the tests."""
