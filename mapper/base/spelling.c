@@ -29,7 +29,7 @@ int om_spelling_distance(const char *a, const char *b)
     return rows[a_length % 3][b_length];
 }
 
-char *om_spelling_hint(const om_keys *names, const bool *eligible, const char *name)
+const char *om_spelling_nearest(const om_keys *names, const bool *eligible, const char *name)
 {
     const char *nearest = NULL;
     int least = G_MAXINT;
@@ -42,5 +42,11 @@ char *om_spelling_hint(const om_keys *names, const bool *eligible, const char *n
             nearest = om_names_get(names, id);
         }
     }
+    return nearest;
+}
+
+char *om_spelling_hint(const om_keys *names, const bool *eligible, const char *name)
+{
+    const char *nearest = om_spelling_nearest(names, eligible, name);
     return nearest ? g_strdup_printf("; did you mean '%s'?", nearest) : g_strdup("");
 }

@@ -7,8 +7,10 @@
 /* Letters to insert, drop, change or swap to turn one text into the other, whatever their case. */
 int om_spelling_distance(const char *a, const char *b);
 
-/* "; did you mean 'x'?" for the nearest of `names`, or "" if there are none. Where `eligible` is
- * not NULL, it says which names count. The caller frees the text. */
+/* NULL if there are no names. Where `eligible` is not NULL, it says which of them count. */
+const char *om_spelling_nearest(const om_keys *names, const bool *eligible, const char *name);
+
+/* "; did you mean 'x'?" for that name, or "". The caller frees the text. */
 char *om_spelling_hint(const om_keys *names, const bool *eligible, const char *name);
 
 #endif

@@ -257,7 +257,11 @@ static void record_mark(om_table *table, int column, const char *text, om_number
 static om_number read_number(om_table *table, int column, const char *text, om_range range)
 {
     om_number number;
-    if (!om_number_parse(text, &number))
+    bool is_number = om_number_parse(text, &number);
+    /* A clock of 2,400 is too small as a decimal, which leaves no doubt. */
+    if (number.doubt && number.value > 0 && number.value < range.least)
+        number = (om_number){.value = round(number.value * 1000)};
+    if (!is_number)
         om_table_fail(table, column, "'%.40s' is not a number", text);
     else if (number.value < 0 && range.least >= 0)
         om_table_fail(table, column, "'%.40s' is negative", text);

@@ -3,6 +3,7 @@
 #define OM_BASE_VECTOR_H
 
 #include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Starts zeroed; release it with g_free(vector.at). */
@@ -33,6 +34,9 @@ static inline void *om_vector_grown(void *at, int *capacity, int needed, size_t 
                                        (source).count * sizeof *(source).at)                       \
                         : (void)0)
 
+#define om_vector_sort(v, compare)                                                                 \
+    ((v).count > 1 ? qsort((v).at, (v).count, sizeof *(v).at, compare) : (void)0)
+
 typedef OM_VECTOR(int) om_ints;
 typedef OM_VECTOR(double) om_doubles;
 
@@ -53,7 +57,7 @@ static inline int om_compare_falling(const void *a, const void *b)
 /* The caller frees it. */
 static inline int *om_ints_filled(int count, int value)
 {
-    int *ints = g_new(int, count + 1);
+    int *ints = g_new0(int, count + 1);
     for (int i = 0; i < count; i++)
         ints[i] = value;
     return ints;

@@ -51,8 +51,8 @@ static int import_group(om_board *board, om_mix mix, int nodes)
 
     for (int i = 0; i < mix.size; i++) {
         int level = problem->tasks.at[mix.shares[i].id].level;
-        int of_level = 0;
-        for (int j = 0; j < mix.size; j++)
+        int of_level = mix.shares[i].count;
+        for (int j = 0; j < i; j++)
             of_level +=
                 problem->tasks.at[mix.shares[j].id].level == level ? mix.shares[j].count : 0;
         nodes = MIN(nodes, board->waiting[mix.shares[i].id] / mix.shares[i].count);

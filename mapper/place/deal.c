@@ -19,7 +19,7 @@ typedef struct {
 
 static line line_new(const int *coarse_of, int fine_count, int coarse_count)
 {
-    line made = {g_new(int, fine_count + 1), g_new0(int, fine_count + 1),
+    line made = {g_new0(int, fine_count + 1), g_new0(int, fine_count + 1),
                  g_new0(int, coarse_count + 2)};
     for (int f = 0; f < fine_count; f++)
         made.first[coarse_of[f] + 2] += coarse_of[f] >= 0;
@@ -97,7 +97,7 @@ static int compare_openings(const void *a, const void *b)
  * head of the line, which is where the tasks that need or are worth the most stand. */
 static cursor *allot(const om_merge *merge, const om_layout *coarse, const line *tasks)
 {
-    g_autofree opening *openings = g_new(opening, coarse->shares.count + 1);
+    g_autofree opening *openings = g_new0(opening, coarse->shares.count + 1);
     for (int g = 0; g < coarse->groups.count; g++) {
         const om_group *group = &coarse->groups.at[g];
         om_mix mix = om_layout_mix(coarse, g);
@@ -111,10 +111,10 @@ static cursor *allot(const om_merge *merge, const om_layout *coarse, const line 
     if (!merge->exact)
         qsort(openings, coarse->shares.count, sizeof *openings, compare_openings);
 
-    g_autofree cursor *heads = g_new(cursor, merge->coarse.tasks.count + 1);
+    g_autofree cursor *heads = g_new0(cursor, merge->coarse.tasks.count + 1);
     for (int c = 0; c < merge->coarse.tasks.count; c++)
         heads[c] = (cursor){tasks->first[c], 0};
-    cursor *starts = g_new(cursor, coarse->shares.count + 1);
+    cursor *starts = g_new0(cursor, coarse->shares.count + 1);
     for (int i = 0; i < coarse->shares.count; i++) {
         cursor *head = &heads[coarse->shares.at[openings[i].share].id];
         starts[openings[i].share] = *head;
@@ -148,7 +148,7 @@ void om_merge_deal(const om_merge *merge, const om_layout *coarse, om_layout *fi
     line tasks = line_up_tasks(merge);
     line nodes = line_up_nodes(merge);
     g_autofree cursor *task_cursors = allot(merge, coarse, &tasks);
-    g_autofree cursor *node_cursors = g_new(cursor, merge->coarse.nodes.count + 1);
+    g_autofree cursor *node_cursors = g_new0(cursor, merge->coarse.nodes.count + 1);
     for (int k = 0; k < merge->coarse.nodes.count; k++)
         node_cursors[k] = (cursor){nodes.first[k], 0};
 

@@ -178,10 +178,10 @@ static void merge_like_tasks(om_merge *merge, int class_count)
         relatives[c] = (relative){c, om_keys_add(&families, key, sizeof key),
                                   fine->terms.goal == OM_GOAL_COUNT ? 0 : task->worth};
     }
-    int by_worth = cut_families(relatives, count, class_count / om_keys_count(&families));
+    int by_worth = cut_families(relatives, count, class_count / MAX(om_keys_count(&families), 1));
     for (int i = 0; i < count; i++)
         relatives[i].key = om_task_class_demand(&fine->tasks.at[relatives[i].fine]);
-    cut_families(relatives, count, class_count / by_worth);
+    cut_families(relatives, count, class_count / MAX(by_worth, 1));
     for (int i = 0; i < count; i++)
         join(merge, relatives[i].fine, relatives[i].family,
              levels[fine->tasks.at[relatives[i].fine].level]);

@@ -21,10 +21,12 @@ enum {
     MOST_BRANCHINGS = 8,
     FEW_MIXES = 200,
     MANY_MIXES = 4000,
+    FEW_NODES = 500,
 };
 
 static const double LP_SHARE_OF_TIME = 0.7;
 static const double HEAT = 0.01;
+static const double PENALTY_OVER_PRICE = 2;
 
 typedef struct {
     const om_problem *problem;
@@ -49,14 +51,25 @@ static const om_layout *best_layout(const optimizer *state)
     return state->best->objective > state->to_beat ? &state->best->layout : &state->start;
 }
 
+/* A penalty below a rule's price would pay the search to break it, and undo the LP's work. */
+static void follow_prices(om_board *board, const om_prices *prices, const om_merge *merge)
+{
+    if (prices->cap > 0)
+        board->weights.watt_over_cap = PENALTY_OVER_PRICE * prices->cap;
+    for (int c = 0; c < board->problem->tasks.count && board->floor_weight; c++)
+        board->floor_weight[c] =
+            PENALTY_OVER_PRICE * MAX(prices->speed[merge->task_class[c]], board->floor_weight[c]);
+}
+
 static om_board *new_board(optimizer *state, const om_layout *layout)
 {
     om_board *board = om_board_new(state->problem, layout);
     if (state->problem->terms.goal == OM_GOAL_RATIO)
         state->ratio =
             state->best->objective > 0 ? state->best->objective : om_board_objective(board);
-    board->weights = om_search_weights(board, state->ratio,
-                                       state->relaxation ? state->relaxation->prices.cap : 0);
+    board->weights = om_search_weights(board, state->ratio);
+    if (state->relaxation)
+        follow_prices(board, &state->relaxation->prices, &state->merge);
     return board;
 }
 
@@ -99,8 +112,8 @@ static void adopt(optimizer *state, const om_layout *coarse)
     om_outcome_offer(state->best, board);
     if (lacks_tasks(board) && !is_done(state))
         om_mend(board, state->run, state->best, FIRST_MEND_STEPS);
-    om_search(board, state->run, state->best, (gint64)POLISH_TRIES_PER_STACK * board->stacks.count,
-              0);
+    gint64 tries = (gint64)POLISH_TRIES_PER_STACK * board->stacks.count;
+    om_search(board, state->run, state->best, board->speed_sum ? 4 * tries : tries, 0);
 }
 
 static void take_bound(optimizer *state, double linear_bound)
@@ -227,7 +240,10 @@ static void use_lp(optimizer *state)
         return;
     branch(state, FEW_MIXES);
     search_until_stalled(state);
-    branch(state, MANY_MIXES);
+    /* With many nodes the gap is down to many small roundings, which branching cannot close. */
+    if (state->problem->terms.goal == OM_GOAL_COUNT || state->best->objective == -INFINITY ||
+        om_problem_node_count(state->problem) <= FEW_NODES)
+        branch(state, MANY_MIXES);
 }
 
 /* The mapping paper's method: start at random, and keep the swaps that help. */

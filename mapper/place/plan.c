@@ -112,7 +112,7 @@ void om_plan_free(om_plan *plan)
     om_audit_clear(&plan->audit);
     g_free(plan->reasons);
     g_ptr_array_unref(plan->notes);
-    g_free(plan->runs.at);
+    g_free(plan->runs);
     for (int g = 0; g < plan->groups.count; g++)
         g_free((char *)plan->groups.at[g].nodes);
     g_free(plan->groups.at);

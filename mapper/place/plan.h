@@ -22,8 +22,8 @@ struct om_plan {
     GPtrArray *notes;
 
     /* Made on first use. */
-    OM_VECTOR(om_task_run) runs; /* ends with one that starts past the last task */
-    int last_run;
+    om_task_run *runs; /* and one more, which starts past the last task */
+    int run_count, last_run;
     OM_VECTOR(om_plan_group) groups;
     om_plan_member *members;
 };

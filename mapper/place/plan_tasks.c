@@ -40,7 +40,8 @@ static void index_tasks(om_plan *plan)
         next[j + 1] += next[j] + (plan->audit.jobs[j].placed < cluster->jobs.at[j].tasks);
 
     int count = next[cluster->jobs.count];
-    om_task_run *runs = om_vector_extend(plan->runs, count + 1);
+    om_task_run *runs = plan->runs = g_new0(om_task_run, count + 1);
+    plan->run_count = count;
     for (int g = 0; g < placement->groups.count; g++) {
         const om_group *group = &placement->groups.at[g];
         for (int i = group->first_share; i < group->first_share + group->size; i++)
@@ -62,9 +63,9 @@ static void index_tasks(om_plan *plan)
 
 static const om_task_run *find_run(om_plan *plan, int task)
 {
-    const om_task_run *runs = plan->runs.at;
+    const om_task_run *runs = plan->runs;
     int low = runs[plan->last_run].first_task <= task ? plan->last_run : 0;
-    int high = plan->runs.count - 1;
+    int high = plan->run_count;
     if (low + 2 <= high && task < runs[low + 2].first_task)
         high = low + 2;
     while (high - low > 1) {
@@ -77,7 +78,7 @@ static const om_task_run *find_run(om_plan *plan, int task)
 
 om_plan_task om_plan_get_task(om_plan *plan, int index)
 {
-    if (plan->runs.count == 0)
+    if (!plan->runs)
         index_tasks(plan);
     const om_task_run *run = find_run(plan, index);
     const om_cluster *cluster = &plan->input->cluster;

@@ -52,7 +52,7 @@ void om_policy_view_clear(om_policy_view *view)
 void om_policy_break_ties(const om_policy_view *view, om_run *run, om_layout *layout)
 {
     g_autoptr(om_board) board = om_board_new(&view->problem, layout);
-    board->weights = om_search_weights(board, om_board_objective(board), 0);
+    board->weights = om_search_weights(board, om_board_objective(board));
     om_shuffle(board, &run->random, view->policy == OM_POLICY_RANDOM ? RANDOM_SWEEPS : TIE_SWEEPS);
     om_outcome shuffled = {.layout = *layout, .objective = -INFINITY};
     om_outcome_offer(&shuffled, board);

@@ -131,6 +131,14 @@ double om_problem_empty_watts(const om_problem *problem)
     return watts;
 }
 
+int om_problem_node_count(const om_problem *problem)
+{
+    int nodes = 0;
+    for (int k = 0; k < problem->nodes.count; k++)
+        nodes += problem->nodes.at[k].nodes;
+    return nodes;
+}
+
 int om_problem_open_quota(const om_problem *problem)
 {
     int quota = 0;

@@ -100,6 +100,8 @@ double om_problem_peak_speed(const om_problem *problem, const om_task_class *tas
 double om_problem_empty_watts(const om_problem *problem);
 double om_problem_node_empty_watts(const om_problem *problem, int node_class);
 
+int om_problem_node_count(const om_problem *problem);
+
 /* The sum of every level's quota that is open. */
 int om_problem_open_quota(const om_problem *problem);
 

@@ -36,14 +36,14 @@ static double task_watts(const om_board *board)
     return watts > 0 ? watts / tasks : 1;
 }
 
-om_weights om_search_weights(const om_board *board, double ratio, double cap_price)
+om_weights om_search_weights(const om_board *board, double ratio)
 {
     om_goal goal = board->problem->terms.goal;
     double task_merit = goal == OM_GOAL_COUNT ? 1 : mean_worth(board->problem);
     return (om_weights){
         .value = goal != OM_GOAL_COUNT,
         .watt = goal == OM_GOAL_RATIO ? ratio : 0,
-        .watt_over_cap = cap_price > 0 ? 1.5 * cap_price : task_merit / task_watts(board),
+        .watt_over_cap = task_merit / task_watts(board),
         .closed_task_missing = 16, /* worths are scaled so that the largest is 1 */
     };
 }

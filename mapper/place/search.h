@@ -5,8 +5,8 @@
 #include "place/run.h"
 
 /* Weights that make a board's merit follow its problem's goal. `ratio` is the value per watt to
- * beat, and `cap_price` what a watt under the cap is worth, or 0 if that is not known. */
-om_weights om_search_weights(const om_board *board, double ratio, double cap_price);
+ * beat. */
+om_weights om_search_weights(const om_board *board, double ratio);
 
 /* Tries about `tries` changes and offers what it finds to `best`. With `heat` above 0 it anneals:
  * at first it accepts losses of about that share of a task's value. Broken rules about sums get

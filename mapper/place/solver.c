@@ -67,11 +67,13 @@ om_solver *om_solver_new(const om_input *input, const om_plan_settings *settings
     g_autoptr(om_solver) solver = g_new0(om_solver, 1);
     solver->input = input;
     solver->settings = *settings;
-    solver->run = (om_run){.deadline = {om_clock_seconds() + settings->time_limit_seconds,
-                                        settings->cancelled, settings->context},
-                           .random = {om_scramble(settings->seed)},
-                           .gap = settings->gap,
-                           .search_only = settings->solver == OM_SOLVER_SEARCH};
+    solver->run =
+        (om_run){.deadline = {.at_seconds = om_clock_seconds() + settings->time_limit_seconds,
+                              .cancelled = settings->cancelled,
+                              .context = settings->context},
+                 .random = {om_scramble(settings->seed)},
+                 .gap = settings->gap,
+                 .search_only = settings->solver == OM_SOLVER_SEARCH};
     solver->rates = om_rates_new(input, error);
     if (!solver->rates)
         return NULL;

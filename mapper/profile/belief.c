@@ -72,14 +72,14 @@ om_rates *om_belief_new(const om_rates *truth, bool knows_solo, om_known_slowdow
 
     for (int setting = 0; setting < profile->settings.count; setting++) {
         int source = slowdowns == OM_SLOWDOWNS_OF_ONE_MACHINE ? reference : setting;
+        const om_app_rates *informant =
+            slowdowns == OM_SLOWDOWNS_UNKNOWN ? NULL : truth->settings[source].apps;
         for (int app = 0; app < truth->app_count && truth->settings[setting].apps; app++) {
             const om_app_rates *actual = &truth->settings[setting].apps[app];
             om_app_rates *entry = &belief->settings[setting].apps[app];
             if (actual->solo == 0)
                 continue;
-            const double *known = slowdowns == OM_SLOWDOWNS_UNKNOWN
-                                      ? NULL
-                                      : truth->settings[source].apps[app].slowdown;
+            const double *known = informant ? informant[app].slowdown : NULL;
             entry->solo = knows_solo ? actual->solo : clock_share(profile, setting);
             if (actual->slowdown)
                 entry->slowdown = believed_row(belief, known, actual->slowdown, harmless);

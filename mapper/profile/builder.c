@@ -36,7 +36,7 @@ static int add_corunners(om_profile_builder *builder, const om_observation *obse
 {
     int count = observation->corunner_count;
     int apps[OM_MAX_SLOTS];
-    if (count == 0)
+    if (count < 1)
         return OM_ALONE;
     for (int i = 0; i < count; i++)
         apps[i] = add_app(builder, observation->corunners[i]);

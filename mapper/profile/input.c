@@ -3,6 +3,10 @@
 #include "base/spelling.h"
 #include "profile/builder.h"
 
+enum {
+    MOST_SPELLING_CHECKS = 10
+};
+
 /* Leaves `path` NULL where a table that is not required is absent. */
 static bool locate(const om_files *files, const char *given, const char *table, bool required,
                    char **path, om_error *error)
@@ -90,6 +94,23 @@ static void warn_of_unprofiled_machines(om_input *input)
     }
 }
 
+/* A misspelt co-runner would quietly turn a measured pair into an unknown one. */
+static void warn_of_misspelt_corunners(om_input *input)
+{
+    const om_profile *profile = &input->profile;
+    int count = om_keys_count(&profile->app_names);
+    for (int app = 0, tried = 0; app < count && tried < MOST_SPELLING_CHECKS; app++) {
+        if (profile->app_has_rows[app])
+            continue;
+        tried++;
+        const char *name = om_names_get(&profile->app_names, app);
+        const char *nearest = om_spelling_nearest(&profile->app_names, profile->app_has_rows, name);
+        if (om_spelling_distance(name, nearest) <= (strlen(name) > 3))
+            om_warn_at(input->warnings, (om_location){.path = profile->path, .column = "corunners"},
+                       "'%s' has no rows of its own; did you mean '%s'?", name, nearest);
+    }
+}
+
 static om_input *read_input(const om_files *files, bool whole, om_error *error)
 {
     g_autoptr(om_input) input = g_new0(om_input, 1);
@@ -100,6 +121,7 @@ static om_input *read_input(const om_files *files, bool whole, om_error *error)
         !read_profiles(input, files, error) || (whole && !match_apps(input, error)))
         return NULL;
     warn_of_unprofiled_machines(input);
+    warn_of_misspelt_corunners(input);
     g_ptr_array_add(input->warnings, NULL);
     return g_steal_pointer(&input);
 }

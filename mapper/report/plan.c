@@ -180,8 +180,7 @@ static void sort_jobs(plan_view *view)
         if (job.unplaced < job.tasks && view->format == OM_FORMAT_TABLE)
             om_vector_push(view->slowest, (ranked_job){j, job.mean_speed});
     }
-    if (view->slowest.count > 0)
-        qsort(view->slowest.at, view->slowest.count, sizeof(ranked_job), compare_jobs);
+    om_vector_sort(view->slowest, compare_jobs);
 }
 
 void om_report_plan(const om_output *output, om_plan *plan)

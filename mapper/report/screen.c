@@ -177,16 +177,18 @@ static void print_rows(const om_output *output, const om_section *section)
     bool is_cut = !output->show_all && section->screen_rows > 0 &&
                   section->row_count > section->screen_rows + 1;
     int row_count = is_cut ? section->screen_rows : section->row_count;
-    OM_VECTOR(const om_field *) fields = {0};
+    OM_VECTOR(om_field) fields = {0};
     for (const om_field *field = section->fields; field->formats; field++)
         if (is_shown(field, section, row_count))
-            om_vector_push(fields, field);
+            om_vector_push(fields, *field);
+    if (fields.count == 0)
+        return;
 
     grid table = grid_new(fields.count);
     for (int r = -1; r < row_count; r++) {
         const void *row = r < 0 ? NULL : section->get_row(section->source, r);
         for (int f = 0; f < fields.count; f++) {
-            const om_field *field = fields.at[f];
+            const om_field *field = &fields.at[f];
             grid_add(&table, row ? format_cell(field, row) : title(field),
                      om_field_is_text(field) || field->kind == OM_BAR);
         }

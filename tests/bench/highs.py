@@ -35,7 +35,7 @@ class PatternModel:
                     self._add(machine, mhz, mix, max_clock_loss)
         self._speeds = np.array([score.speed for _, score in self._patterns])
         self._watts = np.array([score.watts for _, score in self._patterns])
-        self._columns = np.arange(len(self._patterns), dtype=np.int32)
+        self._columns: Any = np.arange(len(self._patterns), dtype=np.int32)
         self._seconds = 0.0
 
     def _add(self, machine: str, mhz: int, mix: tuple[str, ...], max_clock_loss: float) -> None:

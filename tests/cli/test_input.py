@@ -115,6 +115,12 @@ def test_a_bad_table_is_explained(example, table, text, message):
     assert message in run("plan", example, expect=(FAILED,)).stderr
 
 
+def test_a_misspelt_corunner_is_pointed_out(example):
+    with (example / "profiles.csv").open("a") as profiles:
+        profiles.write('web,old,"2,400",Database,900\n')
+    assert "did you mean 'database'?" in run("plan", example).stderr
+
+
 def test_an_endless_line_is_refused():
     assert "limit of 16 MiB" in run("rank", "--profiles", "/dev/zero", expect=(FAILED,)).stderr
 

@@ -39,7 +39,7 @@ SHAPES = {
 class App:
     def __init__(self, name: str, rng: random.Random) -> None:
         self.name = name
-        appetite = rng.random() ** 1.8
+        appetite: float = rng.random() ** 1.8
         self.cycles = rng.triangular(0.4, 1.2)
         self.wait_ns = 0.5 * appetite
         self.presses = complex(rng.random(), rng.random()) * appetite  # cache, bandwidth

@@ -30,9 +30,11 @@ double om_branch(om_relaxation *relaxation, double cutoff, double slack, int mos
     if (reach < -MARGIN)
         return -INFINITY;
     int narrowings = 0;
-    for (; !list_near_best(relaxation, reach, most_mixes); reach /= 4)
+    while (!list_near_best(relaxation, reach, most_mixes)) {
         if (++narrowings == MOST_NARROWINGS || om_deadline_passed(&relaxation->run->deadline))
             return bound;
+        reach /= 4;
+    }
 
     g_autoptr(om_master) master =
         om_master_new(relaxation->problem, relaxation->run, relaxation->prices.ratio, cutoff);

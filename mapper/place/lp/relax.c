@@ -80,9 +80,7 @@ static bool add_finds(om_relaxation *relaxation)
 
 static void prove(om_relaxation *relaxation, double work)
 {
-    double nodes = 0;
-    for (int k = 0; k < relaxation->problem->nodes.count; k++)
-        nodes += relaxation->problem->nodes.at[k].nodes;
+    int nodes = om_problem_node_count(relaxation->problem);
     double per_node = MAX(0.01 * tolerance(relaxation) / nodes, 1e-12);
     om_prices_copy(&relaxation->prices, relaxation->pricer->prices, relaxation->problem);
     relaxation->is_tight = om_pricer_prove(relaxation->pricer, per_node, work, relaxation->profits);

@@ -8,28 +8,28 @@ static const double WORTH_ROUNDING_UP = 0.35;
 /* A dive rounds up this share of the fractions at each step, so that large LPs take few steps. */
 static const double DIVE_STRIDE = 0.1;
 
-/* The whole nodes taken so far, and what they leave. */
-typedef struct {
-    const om_master *master;
-    om_ints taken; /* for each pattern */
-    int *tasks_left, *nodes_left, *quota_left;
-    int *level_load; /* scratch */
-} ledger;
-
 typedef struct {
     int pattern;
     double fraction;
 } remainder_of;
 
+/* The whole nodes taken so far, and what they leave. */
+typedef struct {
+    const om_master *master;
+    om_ints taken; /* for each pattern */
+    int *tasks_left, *nodes_left, *quota_left;
+    int *level_load;                    /* scratch */
+    OM_VECTOR(remainder_of) remainders; /* of the last rounding down, the largest first */
+} ledger;
+
 static ledger ledger_new(const om_master *master)
 {
     const om_problem *problem = master->problem;
-    ledger made = {master,
-                   {0},
-                   g_new(int, problem->tasks.count + 1),
-                   g_new(int, problem->nodes.count),
-                   g_new(int, problem->levels.count),
-                   g_new0(int, problem->levels.count)};
+    ledger made = {.master = master,
+                   .tasks_left = g_new(int, problem->tasks.count + 1),
+                   .nodes_left = g_new(int, problem->nodes.count),
+                   .quota_left = g_new(int, problem->levels.count),
+                   .level_load = g_new0(int, problem->levels.count)};
     for (int c = 0; c < problem->tasks.count; c++)
         made.tasks_left[c] = problem->tasks.at[c].tasks;
     for (int k = 0; k < problem->nodes.count; k++)
@@ -51,6 +51,7 @@ static void ledger_finish(ledger *books, om_layout *layout)
     g_free(books->nodes_left);
     g_free(books->quota_left);
     g_free(books->level_load);
+    g_free(books->remainders.at);
 }
 
 static int level_of(const ledger *books, om_share share)
@@ -97,14 +98,12 @@ static int compare_remainders(const void *a, const void *b)
                                       : OM_COMPARE(x->pattern, y->pattern);
 }
 
-/* Takes the whole part of every pattern, and returns how many nodes that added. Lists the fractions
- * that remain, largest first; the caller frees them. */
-static int round_down(ledger *books, remainder_of **remainders, int *count)
+/* Takes the whole part of every pattern, and returns how many nodes that added. */
+static int round_down(ledger *books)
 {
     const om_master *master = books->master;
     int added = 0;
-    *remainders = g_new(remainder_of, master->patterns.count + 1);
-    *count = 0;
+    books->remainders.count = 0;
     while (books->taken.count < master->patterns.count)
         om_vector_push(books->taken, 0);
     for (int p = 0; p < master->patterns.count; p++) {
@@ -113,33 +112,31 @@ static int round_down(ledger *books, remainder_of **remainders, int *count)
         if (whole > 0)
             added += take(books, p, whole);
         if (nodes - whole > WHOLE)
-            (*remainders)[(*count)++] = (remainder_of){p, nodes - whole};
+            om_vector_push(books->remainders, (remainder_of){p, nodes - whole});
     }
-    qsort(*remainders, *count, sizeof **remainders, compare_remainders);
+    om_vector_sort(books->remainders, compare_remainders);
     return added;
 }
 
 void om_round(const om_relaxation *relaxation, om_layout *layout)
 {
     ledger books = ledger_new(relaxation->master);
-    g_autofree remainder_of *remainders = NULL;
-    int count = 0;
-    round_down(&books, &remainders, &count);
-    for (int i = 0; i < count && remainders[i].fraction >= WORTH_ROUNDING_UP; i++)
-        take(&books, remainders[i].pattern, 1);
+    round_down(&books);
+    for (int i = 0; i < books.remainders.count; i++)
+        if (books.remainders.at[i].fraction >= WORTH_ROUNDING_UP)
+            take(&books, books.remainders.at[i].pattern, 1);
     ledger_finish(&books, layout);
 }
 
 /* False once there is nothing more to take. */
 static bool dive_step(ledger *books)
 {
-    g_autofree remainder_of *remainders = NULL;
-    int count = 0;
-    if (round_down(books, &remainders, &count) > 0)
+    int added = round_down(books);
+    int count = books->remainders.count;
+    if (added > 0)
         return count > 0;
-    int added = 0;
     for (int i = 0; i < count && added <= (int)(DIVE_STRIDE * count); i++)
-        added += take(books, remainders[i].pattern, 1);
+        added += take(books, books->remainders.at[i].pattern, 1);
     return added > 0;
 }
 

@@ -115,11 +115,15 @@ typedef struct {
 } pass;
 
 /* One member of the draft: what it earns beside each newcomer, and what it does to them. */
-VECTORISED static void add_member(const pass *terms, double earning, double load, double headroom,
-                                  double copies, const double *restrict suffered,
-                                  const double *restrict caused, double *restrict profits,
+VECTORISED static void add_member(const pass *terms, const om_market *market, om_share member,
+                                  double earning, double load, double *restrict profits,
                                   double *restrict loads)
 {
+    const double *restrict suffered =
+        market->slowdowns->suffered + (size_t)member.id * terms->count;
+    const double *restrict caused = market->slowdowns->caused + (size_t)member.id * terms->count;
+    double headroom = market->most_load[member.id] - load;
+    double copies = member.count;
     double floor = terms->floor;
     double own = 1 + terms->stretch * load;
     double step = terms->stretch * terms->repeat;
@@ -204,8 +208,7 @@ void om_market_extend(om_market *market, const om_draft *draft, om_reach reach, 
             earning = 0;
         }
         fixed -= member.count * market->cost[member.id];
-        add_member(&terms, earning, load, market->most_load[member.id] - load, member.count,
-                   suffered, market->slowdowns->caused + member.id * count, profits, loads);
+        add_member(&terms, market, member, earning, load, profits, loads);
     }
     add_newcomers(&terms, market, fixed, loads, profits);
     for (int i = 0; i < draft->size; i++)

@@ -64,7 +64,7 @@ static double prove_node_class(om_hunt *hunt, int node_class)
             if (!worst || suspects.at[i].bound > worst->bound)
                 worst = &suspects.at[i];
         bound = MAX(hunt->threshold, worst ? worst->bound : -INFINITY);
-        if (bound <= hunt->threshold || !om_hunt_spend(hunt, suspects.count))
+        if (!worst || bound <= hunt->threshold || !om_hunt_spend(hunt, suspects.count))
             break;
         examine(hunt, worst);
     }

@@ -93,7 +93,7 @@ static void tasks_can_be_read_in_any_order(void **state)
     om_plan_settings settings = om_plan_default_settings();
     g_autoptr(om_plan) plan = om_plan_solve(*state, &settings, &error);
     int count = om_plan_get_summary(plan)->tasks;
-    g_autofree om_plan_task *tasks = g_new(om_plan_task, count);
+    g_autofree om_plan_task *tasks = g_new0(om_plan_task, count);
     for (int i = 0; i < count; i++)
         tasks[i] = om_plan_get_task(plan, i);
     for (int step = 0; step < 3 * count; step++) {
