@@ -14,7 +14,7 @@ from typing import Any
 import highspy
 import numpy as np
 
-from support.model import BrokenRuleError, Model, Score
+from support.model import BrokenRuleError, Model, Node, Score
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Result:
 class PatternModel:
     def __init__(self, model: Model, max_clock_loss: float = 1) -> None:
         self._model = model
-        self._nodes = Counter(model.nodes.values())
+        self._nodes = Counter(node.machine for node in model.nodes.values())
         self._patterns: list[tuple[str, Score]] = []
         for machine in self._nodes:
             sizes = range(model.machines[machine].slots + 1)
@@ -40,7 +40,7 @@ class PatternModel:
 
     def _add(self, machine: str, mhz: int, mix: tuple[str, ...], max_clock_loss: float) -> None:
         with suppress(BrokenRuleError):
-            score = self._model.score_node(machine, mhz, mix)
+            score = self._model.score_node(Node(machine), mhz, mix)
             if score.clock_loss <= max_clock_loss:
                 self._patterns.append((machine, score))
 

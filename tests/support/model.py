@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from statistics import fmean
 
@@ -24,13 +24,39 @@ class Job:
     weight: float
     min_speed: float
     priority: float
+    slots: int
+    memory_gb: float
+    requires: frozenset[str]
+    max_per_node: float
+    max_per_rack: float
+    avoid: frozenset[str]
+    exclusive: bool
+    all_or_none: bool
+    prefers: frozenset[str]
+    remote_speed: float
 
 
 @dataclass(frozen=True)
 class Machine:
     slots: int
+    memory_gb: float
     idle_watts: float
     empty_watts: float
+
+
+@dataclass(frozen=True)
+class Node:
+    machine: str
+    state: str = "up"
+    labels: frozenset[str] = frozenset()
+    rack: str = ""
+    preferred_by: frozenset[str] = frozenset()
+
+    def suits(self, job: Job) -> bool:
+        return all(
+            label[1:] not in self.labels if label[0] == "!" else label in self.labels
+            for label in job.requires
+        )
 
 
 @dataclass
@@ -44,6 +70,7 @@ class Score:
     clock_loss: float = 0
     placed: Counter[str] = field(default_factory=Counter)
     speed_sums: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+    in_rack: Counter[tuple[str, str]] = field(default_factory=Counter)  # by job and rack
 
     def add(self, other: "Score", copies: int = 1) -> None:
         self.speed += copies * other.speed
@@ -54,10 +81,36 @@ class Score:
         for job, count in other.placed.items():
             self.placed[job] += copies * count
             self.speed_sums[job] += copies * other.speed_sums[job]
+        for key, count in other.in_rack.items():
+            self.in_rack[key] += copies * count
 
 
 def number(row: Mapping[str, str], column: str, default: float) -> float:
     return float(row[column]) if row.get(column) else default
+
+
+def items(row: Mapping[str, str], column: str) -> frozenset[str]:
+    return frozenset(filter(None, row.get(column, "").split("&")))
+
+
+def _read_job(row: Mapping[str, str]) -> Job:
+    return Job(
+        row["app"],
+        int(row["tasks"]),
+        number(row, "weight", 1),
+        number(row, "min_speed", 0),
+        number(row, "priority", 0),
+        int(number(row, "slots", 1)),
+        number(row, "memory_gb", 0),
+        items(row, "requires"),
+        number(row, "max_per_node", math.inf),
+        number(row, "max_per_rack", math.inf),
+        items(row, "avoid"),
+        row.get("exclusive") == "yes",
+        row.get("all_or_none") == "yes",
+        frozenset(expand_hosts(row.get("prefers", ""))),
+        number(row, "remote_speed", 0.8),
+    )
 
 
 class Model:
@@ -65,27 +118,27 @@ class Model:
         self.machines = {
             row["machine"]: Machine(
                 int(row["slots"]),
+                number(row, "memory_gb", math.inf),
                 number(row, "idle_watts", math.nan),
                 number(row, "sleep_watts" if power_down else "idle_watts", math.nan),
             )
             for row in read_table(folder / "machines.csv")
         }
-        self.nodes = {
-            name: row["machine"]
-            for row in read_table(folder / "nodes.csv")
-            for name in expand_hosts(row["node"])
-        }
-        self.jobs = {
-            row["job"]: Job(
-                row["app"],
-                int(row["tasks"]),
-                number(row, "weight", 1),
-                number(row, "min_speed", 0),
-                number(row, "priority", 0),
-            )
-            for row in read_table(folder / "jobs.csv")
-        }
+        self.jobs = {row["job"]: _read_job(row) for row in read_table(folder / "jobs.csv")}
+        self._read_nodes(folder / "nodes.csv")
         self._read_profiles(folder / "profiles.csv")
+
+    def _read_nodes(self, path: Path) -> None:
+        self.nodes: dict[str, Node] = {}
+        for row in read_table(path):
+            node = Node(
+                row["machine"], row.get("state") or "up", items(row, "labels"), row.get("rack", "")
+            )
+            self.nodes |= dict.fromkeys(expand_hosts(row["node"]), node)
+        for name, job in self.jobs.items():
+            for host in job.prefers:
+                node = self.nodes[host]
+                self.nodes[host] = replace(node, preferred_by=node.preferred_by | {name})
 
     def _read_profiles(self, path: Path) -> None:
         rates = defaultdict(list)
@@ -102,7 +155,7 @@ class Model:
                 watts[setting, tuple(sorted([row["app"], *beside]))].append(float(row["watts"]))
         self._rates = {cell: fmean(values) for cell, values in rates.items()}
         self._watts = {cell: fmean(values) for cell, values in watts.items()}
-        in_use = set(self.nodes.values())
+        in_use = {node.machine for node in self.nodes.values()}
         self.best: dict[str, float] = defaultdict(float)
         for ((machine, _), app, corunners), rate in self._rates.items():
             if machine in in_use and not corunners:
@@ -129,24 +182,44 @@ class Model:
             formula += (solo_watts - idle) * rate / self._rates[setting, app, ()]
         return self._watts.get((setting, tuple(sorted(apps))), formula)
 
-    def score_node(self, machine: str, mhz: int, mix: Mix) -> Score:
+    def check_mix(self, node: Node, mix: Mix) -> None:
+        """The rules that need no profiles."""
+        machine = self.machines[node.machine]
+        jobs = [self.jobs[name] for name in mix]
+        if sum(job.slots for job in jobs) > machine.slots or node.state == "down":
+            raise BrokenRuleError(f"{mix} has too few slots on {node}")
+        if sum(job.memory_gb for job in jobs) > machine.memory_gb + TOLERANCE:
+            raise BrokenRuleError(f"{mix} has too little memory on {node}")
+        for i, (name, job) in enumerate(zip(mix, jobs, strict=True)):
+            others = set(mix[:i] + mix[i + 1 :])
+            most = min(job.max_per_node, math.inf if node.rack else job.max_per_rack)
+            shares_badly = others & job.avoid or (job.exclusive and others - {name})
+            if shares_badly or mix.count(name) > most or not node.suits(job):
+                raise BrokenRuleError(f"{name} may not be in {mix} on {node}")
+
+    def score_node(self, node: Node, mhz: int, mix: Mix) -> Score:
         """`mix` has the job of each task."""
+        machine = node.machine
         if not mix:
-            return Score(watts=self.machines[machine].empty_watts)
+            return Score(watts=0 if node.state == "down" else self.machines[machine].empty_watts)
+        self.check_mix(node, mix)
         jobs = [self.jobs[name] for name in mix]
         apps = [job.app for job in jobs]
         rates = self._mix_rates((machine, mhz), apps)
-        if len(mix) > self.machines[machine].slots or not rates:
+        if not rates:
             raise BrokenRuleError(f"{mix} cannot run on {machine} at {mhz} MHz")
         score = Score(watts=self._mix_watts((machine, mhz), apps, rates), placed=Counter(mix))
         for name, job, rate in zip(mix, jobs, rates, strict=True):
-            speed = rate / self.best[job.app]
-            if speed < job.min_speed - TOLERANCE:
+            locality = job.remote_speed if job.prefers and name not in node.preferred_by else 1
+            speed = locality * rate / self.best[job.app]
+            if speed < job.min_speed - TOLERANCE or speed == 0:
                 raise BrokenRuleError(f"{name} is below its min_speed in {mix} on {machine}")
             score.speed += job.weight * speed
-            score.ips += job.weight * rate
+            score.ips += job.weight * locality * rate
             score.slowest = min(score.slowest, speed)
             score.speed_sums[name] += speed
+            if node.rack and job.max_per_rack < math.inf:
+                score.in_rack[name, node.rack] += 1
         top = max(self.clocks[machine])
         if mhz != top:
             for rate, full in zip(rates, self._mix_rates((machine, top), apps), strict=False):
@@ -172,12 +245,21 @@ class Model:
 
         total = Score()
         alike = Counter(
-            (machine, clocks.get(node, 0), tuple(sorted(hosted.get(node, ()))))
-            for node, machine in self.nodes.items()
+            (node, clocks.get(name, 0), tuple(sorted(hosted.get(name, ()))))
+            for name, node in self.nodes.items()
         )
         for contents, copies in alike.items():
             total.add(self.score_node(*contents), copies)
+        self.check_totals(total)
         return total
+
+    def check_totals(self, total: Score) -> None:
+        for (name, rack), count in total.in_rack.items():
+            if count > self.jobs[name].max_per_rack:
+                raise BrokenRuleError(f"{name} has {count} tasks in rack {rack}")
+        for name, placed in total.placed.items():
+            if self.jobs[name].all_or_none and placed < self.jobs[name].tasks:
+                raise BrokenRuleError(f"{name} is only partly placed")
 
     def counts_by_priority(self, score: Score) -> tuple[int, ...]:
         """Placed tasks, the highest priority first."""

@@ -7,6 +7,7 @@ Every cell has noise of its own, so no simple formula gives the table back.
     python3 -m support.synthetic SHAPE FOLDER [SEED]
 """
 
+import math
 import random
 import sys
 from collections import Counter
@@ -14,7 +15,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.tables import Row, write_folder, write_table
+from support.tables import Row, read_table, write_folder, write_table
+
+RACK_NODES = 10
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,56 @@ def write_synthetic(folder: Path, shape: Shape, seed: int) -> Path:
         ["app", "machine", "mhz", "corunners", "ips", "watts"],
     )
     return folder
+
+
+def _constrained_job(
+    rng: random.Random, name: str, tasks: int, nodes: list[Row]
+) -> dict[str, object]:
+    slots = rng.choices([1, 2, 4], [6, 3, 1])[0]
+    job: dict[str, object] = {
+        "job": name,
+        "tasks": tasks,
+        "slots": slots,
+        "memory_gb": slots * rng.choice([2, 4, 8, 12]),
+        "requires": rng.choices(["", "ssd", "!legacy", "ssd&!legacy"], [14, 3, 2, 1])[0],
+    }
+    if rng.random() < 0.2:
+        job["max_per_rack"] = max(rng.randint(1, 3), math.ceil(8 * tasks * RACK_NODES / len(nodes)))
+    elif rng.random() < 0.25:
+        job["max_per_node"] = 1
+    if rng.random() < 0.4:
+        replicas = sorted(rng.sample(range(len(nodes)), min(len(nodes) // 4, 3 * tasks)))
+        job["prefers"] = ",".join(str(nodes[i]["node"]) for i in replicas)
+    return job
+
+
+def write_constrained(folder: Path, nodes: int, jobs: int, apps: int, seed: int) -> Path:
+    """Mixed sizes, memory, labels, racks and data locality, filling about 85% of the slots."""
+    write_synthetic(folder, Shape(apps, machines=5, clocks=1, slots=4, nodes=5, occupancy=1), seed)
+    rng = random.Random(seed)
+    machines: list[Row] = [
+        {**machine, "slots": slots, "memory_gb": 10 * slots}
+        for machine, slots in zip(read_table(folder / "machines.csv"), [4, 4, 4, 6, 8], strict=True)
+    ]
+    node_rows: list[Row] = []
+    for i in range(nodes):
+        rack = i // RACK_NODES
+        labels = ["ssd"] * (rng.random() < 0.5) + ["legacy"] * (rack % 7 == 0)
+        node_rows.append(
+            {
+                "node": f"n{i}",
+                "machine": f"type{rack % 5}",
+                "labels": "&".join(labels),
+                "rack": f"r{rack}",
+            }
+        )
+    mean_tasks = 0.85 * nodes * 5.2 / 1.6 / jobs  # 5.2 slots a node, and 1.6 a task
+    job_rows = [
+        _constrained_job(rng, f"job{i}", rng.randint(1, round(2 * mean_tasks) - 1), node_rows)
+        | {"app": f"app{rng.randrange(apps)}"}
+        for i in range(jobs)
+    ]
+    return write_folder(folder, machines=machines, nodes=node_rows, jobs=job_rows)
 
 
 if __name__ == "__main__":

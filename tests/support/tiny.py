@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from support.model import BrokenRuleError, Model, Score
+from support.model import BrokenRuleError, Model, Node, Score
 from support.tables import Row, write_folder
 
 
@@ -81,19 +81,20 @@ def write_tiny(folder: Path, rng: random.Random) -> Path:
     return write_folder(folder, machines=machines, profiles=profiles, nodes=nodes, jobs=jobs)
 
 
-def _node_options(model: Model, machine: str) -> Iterator[Score]:
-    yield model.score_node(machine, 0, ())
+def _node_options(model: Model, node: Node) -> Iterator[Score]:
+    machine = node.machine
+    yield model.score_node(node, 0, ())
     for size in range(1, model.machines[machine].slots + 1):
         for mix in itertools.combinations_with_replacement(model.jobs, size):
             for mhz in model.clocks[machine]:
                 with suppress(BrokenRuleError):
-                    yield model.score_node(machine, mhz, mix)
+                    yield model.score_node(node, mhz, mix)
 
 
 def every_plan(model: Model) -> list[Score]:
     plans = [Score()]
-    for machine in model.nodes.values():
-        options = list(_node_options(model, machine))
+    for node in model.nodes.values():
+        options = list(_node_options(model, node))
         longer = []
         for plan, option in itertools.product(plans, options):
             if all(plan.placed[j] + n <= model.jobs[j].tasks for j, n in option.placed.items()):

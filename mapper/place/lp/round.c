@@ -26,9 +26,9 @@ static ledger ledger_new(const om_master *master)
 {
     const om_problem *problem = master->problem;
     ledger made = {.master = master,
-                   .tasks_left = g_new(int, problem->tasks.count + 1),
-                   .nodes_left = g_new(int, problem->nodes.count),
-                   .quota_left = g_new(int, problem->levels.count),
+                   .tasks_left = g_new0(int, problem->tasks.count + 1),
+                   .nodes_left = g_new0(int, problem->nodes.count),
+                   .quota_left = g_new0(int, problem->levels.count),
                    .level_load = g_new0(int, problem->levels.count)};
     for (int c = 0; c < problem->tasks.count; c++)
         made.tasks_left[c] = problem->tasks.at[c].tasks;
