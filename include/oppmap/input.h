@@ -11,6 +11,7 @@ typedef struct {
     const char *profiles;
     const char *nodes;
     const char *jobs;
+    const char *current; /* the placement that runs now, to re-plan from; not looked for if NULL */
 } om_files;
 
 /* Never changes once read, so threads may share one. It must outlive the results made from it. */

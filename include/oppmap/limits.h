@@ -8,10 +8,12 @@ enum {
     OM_MAX_JOBS = 20000000,
     OM_MAX_PROFILE_ROWS = 60000000,
     OM_MAX_MACHINES = 10000,
-    OM_MAX_CLOCKS = 256,           /* of one machine type */
-    OM_MAX_SLOTS = 4096,           /* of one node */
-    OM_MAX_SOLO_CELLS = 50000000,  /* apps x (machine type, clock) settings */
-    OM_MAX_PAIR_CELLS = 250000000, /* planned apps x those with pair rows x settings */
+    OM_MAX_CLOCKS = 256,               /* of one machine type */
+    OM_MAX_SLOTS = 4096,               /* of one node */
+    OM_MAX_SOLO_CELLS = 50000000,      /* apps x (machine type, clock) settings */
+    OM_MAX_PAIR_CELLS = 250000000,     /* planned apps x those with pair rows x settings */
+    OM_MAX_PREFERRED_NODES = 50000000, /* over all jobs */
+    OM_MAX_RULE_CELLS = 100000000, /* jobs with a rack limit x racks; requirements x label sets */
     OM_MAX_NAME_BYTES = 255,
     OM_MAX_ROW_BYTES = 16 * 1024 * 1024,
 };

@@ -38,6 +38,12 @@ typedef struct {
     double time_limit_seconds;
     double gap; /* stop once the plan is proven to be within this share of the optimum */
     uint64_t seed;
+    /* For re-planning from the input's current placement. */
+    int max_moves; /* the most running tasks to move or stop, unless the rules force more; -1 for
+                      any */
+    double
+        min_gain; /* what each must earn, as a share of one average task's part in the objective */
+
     bool compare_with_random; /* fill in gain_over_random, which takes a little longer */
 
     /* Polled on the calling thread; true ends the search with the best plan so far. May be NULL. */
@@ -50,6 +56,8 @@ typedef enum {
     OM_STATUS_FEASIBLE,    /* valid; the search stopped improving before that was proven */
     OM_STATUS_TIME_LIMIT,  /* valid; the time limit ended the search */
     OM_STATUS_INTERRUPTED, /* valid; the caller ended the search */
+    OM_STATUS_VALID,       /* from om_plan_check */
+    OM_STATUS_INVALID,
 } om_plan_status;
 
 /* Speed is a task's rate as a share of its app's best solo rate. What is not known is NaN. */
@@ -74,18 +82,29 @@ typedef struct {
 typedef struct {
     const char *job, *app;
     int tasks, unplaced;
-    double mean_speed;  /* over all its tasks, counting the unplaced as 0 */
-    double slowest;     /* over its placed tasks */
-    const char *reason; /* why tasks are unplaced; NULL if none are */
+    double mean_speed; /* over all its tasks, counting the unplaced as 0 */
+    double slowest;    /* over its placed tasks */
+    const char
+        *reason;      /* why tasks are unplaced, starting "never" or "not now"; NULL if none are */
+    const char *rule; /* the column or setting that blocks them, such as "memory_gb" */
 } om_plan_job;
 
 typedef struct {
+    const char *app;
+    int tasks;
+    double mean_speed;   /* counting the unplaced as 0 */
+    double random_speed; /* the same when placed at random; NaN unless that was asked for */
+    double gain;
+} om_plan_app;
+
+typedef struct {
     const char *job;
-    int task;           /* from 0 within its job */
+    int task;           /* from 0 within its job, or as the current placement numbers it */
     const char *node;   /* NULL if unplaced */
     int mhz;            /* 0 if unplaced, or if the machine type's clock has no name */
     double speed;       /* NaN if unplaced */
     const char *reason; /* why it is unplaced; NULL if it is not */
+    bool pinned;
 } om_plan_task;
 
 typedef struct {
@@ -100,7 +119,8 @@ typedef struct {
     int node_count;
     const char *machine;
     int mhz;
-    double watts; /* of each node */
+    double watts;     /* of each node */
+    const char *text; /* the mix in words, such as "2×web + db" */
     const om_plan_member *members;
     int member_count;
 } om_plan_group;
@@ -128,6 +148,13 @@ const char *const *om_plan_notes(const om_plan *plan);
 /* In the order of the jobs table. */
 int om_plan_job_count(const om_plan *plan);
 om_plan_job om_plan_get_job(const om_plan *plan, int index);
+
+/* In the order in which jobs first name them. */
+int om_plan_app_count(const om_plan *plan);
+om_plan_app om_plan_get_app(const om_plan *plan, int index);
+
+/* Whether any task is pinned. */
+bool om_plan_has_pins(const om_plan *plan);
 
 /* By job, then task; `index` is below summary.tasks. Fastest when read in order. */
 om_plan_task om_plan_get_task(om_plan *plan, int index);

@@ -3,6 +3,7 @@
 #define OPPMAP_RANK_H
 
 #include <oppmap/input.h>
+#include <stdbool.h>
 
 /* A machine type at its top clock, beside some co-runners. */
 typedef struct {
@@ -26,9 +27,25 @@ typedef struct {
 typedef struct {
     const om_rank_app *apps; /* the most sensitive first */
     int app_count;
+    int machine_count;
 } om_rank;
 
 om_rank *om_rank_compute(const om_input *input);
+
+/* How apps slow each other on one machine type at its top clock. */
+typedef struct {
+    const char *machine;
+    const om_rank_app *apps;
+    int app_count;
+    /* At [row x app_count + column], the share of its solo rate that the row's app loses beside the
+     * column's: INFINITY if it cannot run, and NaN if that was not measured. */
+    float *losses;
+} om_heat_map;
+
+/* Fills a map of the first `app_count` ranked apps, whose `losses` the caller has allocated.
+ * `machine` is below rank->machine_count. False if it has no pair of those apps. */
+bool om_rank_heat_map(const om_input *input, const om_rank *rank, int machine, int app_count,
+                      om_heat_map *map);
 
 /* Takes NULL. */
 void om_rank_free(om_rank *rank);

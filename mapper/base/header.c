@@ -62,7 +62,7 @@ char *om_header_needs(om_schema schema)
     bool first_choice = true;
     for (int c = 0; c < schema.count; c++) {
         const om_column *column = &schema.columns[c];
-        if (column->need == OM_REQUIRED) {
+        if (column->need == OM_REQUIRED || column->need == OM_BLANKABLE) {
             g_string_append_printf(text, "%s%s", text->len ? ", " : "", column->name);
         } else if (column->need == OM_ONE_OF) {
             g_string_append_printf(text, "%s%s", first_choice ? " and one of " : ", ",
@@ -99,7 +99,7 @@ static bool check_needs(om_schema schema, om_location at, const int *positions, 
         chosen |= schema.columns[c].need == OM_ONE_OF && positions[c] >= 0;
     for (int c = 0; c < schema.count && !missing; c++) {
         om_column_need need = schema.columns[c].need;
-        if (positions[c] < 0 && (need == OM_REQUIRED || (need == OM_ONE_OF && !chosen)))
+        if (positions[c] < 0 && need != OM_OPTIONAL && (need != OM_ONE_OF || !chosen))
             missing = schema.columns[c].name;
     }
     g_autofree char *needs = om_header_needs(schema);
@@ -119,8 +119,6 @@ bool om_header_match(om_schema schema, const om_cells *titles, om_location at, i
         om_location cell = {at.path, at.line, i + 1, schema.columns[c].name};
         if (positions[c] >= 0)
             return om_fail_at(error, cell, "the same as column %d", positions[c] + 1);
-        if (schema.columns[c].need == OM_UNSUPPORTED)
-            return om_fail_at(error, cell, "this version cannot honour this column; remove it");
         positions[c] = i;
     }
     return check_spelling(schema, titles, at, positions, error) &&

@@ -8,8 +8,8 @@
 typedef enum {
     OM_OPTIONAL,
     OM_REQUIRED,
-    OM_ONE_OF,      /* the table needs at least one of the columns so marked */
-    OM_UNSUPPORTED, /* refused, since ignoring it would drop a rule */
+    OM_BLANKABLE, /* the column is required, but its cells may be empty */
+    OM_ONE_OF,    /* the table needs at least one of the columns so marked */
 } om_column_need;
 
 typedef struct {

@@ -67,6 +67,17 @@ int om_keys_add(om_keys *keys, const void *key, size_t size)
     return bucket->number - 1;
 }
 
+int om_keys_add_set(om_keys *keys, om_ints *members)
+{
+    int count = 0;
+    om_vector_sort(*members, om_compare_ints);
+    for (int i = 0; i < members->count; i++)
+        if (count == 0 || members->at[i] != members->at[count - 1])
+            members->at[count++] = members->at[i];
+    members->count = 0;
+    return om_keys_add(keys, count > 0 ? (const void *)members->at : "", count * sizeof(int));
+}
+
 void om_keys_clear(om_keys *keys)
 {
     g_free(keys->extents.at);

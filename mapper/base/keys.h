@@ -51,6 +51,25 @@ static inline size_t om_keys_size(const om_keys *keys, int id)
     return keys->extents.at[id].size;
 }
 
+/* A key that is an array of ints, and how many they are. */
+static inline const int *om_keys_ints(const om_keys *keys, int id, int *count)
+{
+    *count = (int)(om_keys_size(keys, id) / sizeof(int));
+    return om_keys_get(keys, id);
+}
+
+/* The id of the set of these ints, whatever their order and repeats. Empties `members`. */
+int om_keys_add_set(om_keys *keys, om_ints *members);
+
+static inline bool om_keys_set_has(const om_keys *keys, int set, int member)
+{
+    int count = 0;
+    const int *members = om_keys_ints(keys, set, &count);
+    for (; count > 1; count -= count / 2)
+        members += members[count / 2] <= member ? count / 2 : 0;
+    return count == 1 && *members == member;
+}
+
 static inline int om_names_find(const om_keys *names, const char *name)
 {
     return om_keys_find(names, name, strlen(name));

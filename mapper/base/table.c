@@ -299,3 +299,20 @@ int om_table_integer(om_table *table, int column, om_range range)
         om_table_fail(table, column, "'%.40s' is not a whole number", text);
     return (int)number.value;
 }
+
+int om_table_choice(om_table *table, int column, const char *const *words)
+{
+    const char *text = om_table_text(table, column);
+    for (int i = 0; words[i]; i++)
+        if (!*text || g_ascii_strcasecmp(text, words[i]) == 0)
+            return i;
+    g_autofree char *list = g_strjoinv(", ", (char **)words);
+    om_table_fail(table, column, "'%.40s' is not one of %s", text, list);
+    return 0;
+}
+
+bool om_table_flag(om_table *table, int column)
+{
+    static const char *const words[] = {"no", "yes", "false", "true", "0", "1", "n", "y", NULL};
+    return om_table_choice(table, column, words) % 2;
+}

@@ -39,6 +39,12 @@ const char *om_table_name(om_table *table, int column);
 double om_table_number(om_table *table, int column, om_range range);
 int om_table_integer(om_table *table, int column, om_range range);
 
+/* The index of the cell's word in a list that ends with NULL; 0 for an empty cell. */
+int om_table_choice(om_table *table, int column, const char *const *words);
+
+/* Yes or no, true or false, 1 or 0; an empty cell is no. */
+bool om_table_flag(om_table *table, int column);
+
 /* Cuts the next item from a cell whose items are joined by '&'. NULL after the last. */
 char *om_table_item(om_table *table, int column, char **rest);
 

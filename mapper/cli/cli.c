@@ -13,6 +13,11 @@ int om_cli_fail(const om_error *error)
     return OM_EXIT_USAGE;
 }
 
+int om_cli_status_of(const om_plan *plan)
+{
+    return om_plan_get_summary(plan)->unplaced > 0 ? OM_EXIT_UNPLACED : OM_EXIT_DONE;
+}
+
 void om_cli_tell(const char *label, const char *const *texts)
 {
     for (; *texts; texts++)

@@ -12,12 +12,16 @@ enum {
     OM_EXIT_UNPLACED
 };
 
-extern const om_command om_command_plan, om_command_rank, om_command_compare;
+extern const om_command om_command_plan, om_command_rank, om_command_compare, om_command_check,
+    om_command_explain, om_command_frontier;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_input, om_input_free)
 
 /* Prints the error, and returns the exit status that goes with it. */
 int om_cli_fail(const om_error *error);
+
+/* Done, or unplaced. */
+int om_cli_status_of(const om_plan *plan);
 
 /* Prints each text of a list that ends with NULL, after a label such as "warning". */
 void om_cli_tell(const char *label, const char *const *texts);

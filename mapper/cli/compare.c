@@ -13,15 +13,15 @@ static int run(const om_arguments *arguments)
     if (comparison->was_cut_short)
         om_cli_tell("note",
                     (const char *[]){"the search was cut short, so gains may be too low", NULL});
-    om_report_comparison(&arguments->output, comparison);
+    om_report_comparison(&arguments->output, input, comparison);
     om_comparison_free(comparison);
     return OM_EXIT_DONE;
 }
 
 const om_command om_command_compare = {
-    "compare",
-    "Show what each scoring policy gains over random placement",
-    "profiles/example --objective ips",
-    OM_OPTIONS_PROFILES | OM_OPTIONS_CLUSTER | OM_OPTIONS_SOLVE | OM_OPTIONS_OUTPUT,
-    run,
+    .name = "compare",
+    .summary = "Show what each scoring policy gains over random placement",
+    .example = "profiles/example --objective ips",
+    .options = OM_OPTIONS_PLANNING,
+    .run = run,
 };

@@ -5,12 +5,13 @@
 #include "base/spelling.h"
 #include "cli/cli.h"
 
-static const om_command *const COMMANDS[] = {&om_command_plan, &om_command_rank,
-                                             &om_command_compare};
+static const om_command *const COMMANDS[] = {&om_command_plan,    &om_command_explain,
+                                             &om_command_check,   &om_command_rank,
+                                             &om_command_compare, &om_command_frontier};
 
 static void print_usage(FILE *stream)
 {
-    fputs("Usage: oppmap COMMAND [OPTION...] DIR\n\n"
+    fputs("Usage: oppmap COMMAND [OPTION...] DIR ...\n\n"
           "Places tasks on a cluster of mixed machines, from profiles of how fast they run.\n"
           "DIR holds machines.csv, profiles.csv, nodes.csv and jobs.csv.\n\n",
           stream);

@@ -10,6 +10,7 @@ typedef enum {
     PATH,
     NUMBER,
     SEED,
+    COUNT,
     CHOICE
 } option_kind;
 
@@ -26,23 +27,31 @@ typedef struct {
 #define AT(member) offsetof(om_arguments, member)
 
 static const option OPTIONS[] = {
-    {"objective", OM_OPTIONS_SOLVE, CHOICE, AT(settings.objective), "NAME", om_objective_names,
+    {"objective", OM_OPTIONS_GOAL, CHOICE, AT(settings.objective), "NAME", om_objective_names,
      "What to aim for"},
-    {"power-cap", OM_OPTIONS_SOLVE, NUMBER, AT(settings.power_cap_watts), "WATTS", NULL,
+    {"power-cap", OM_OPTIONS_GOAL, NUMBER, AT(settings.power_cap_watts), "WATTS", NULL,
      "The most that the whole cluster may draw"},
-    {"power-down", OM_OPTIONS_SOLVE, FLAG, AT(settings.power_down), NULL, NULL,
+    {"power-down", OM_OPTIONS_POWER_DOWN, FLAG, AT(settings.power_down), NULL, NULL,
      "Empty nodes sleep, and draw sleep_watts"},
-    {"max-slowdown", OM_OPTIONS_SOLVE, NUMBER, AT(settings.max_slowdown), "SHARE", NULL,
+    {"max-slowdown", OM_OPTIONS_METHOD, NUMBER, AT(settings.max_slowdown), "SHARE", NULL,
      "Speed that a job may lose to save energy"},
+    {"current", OM_OPTIONS_CURRENT, PATH, AT(files.current), "FILE", NULL,
+     "The placement that runs now, as plan writes it in CSV"},
+    {"max-moves", OM_OPTIONS_CURRENT, COUNT, AT(settings.max_moves), "N", NULL,
+     "The most running tasks to move or stop"},
+    {"min-gain", OM_OPTIONS_MIN_GAIN, NUMBER, AT(settings.min_gain), "SHARE", NULL,
+     "What a move must earn, of an average task's part"},
+    {"steps", OM_OPTIONS_STEPS, FLAG, AT(output.lists_steps), NULL, NULL,
+     "In CSV, list the steps from --current and not the tasks"},
     {"policy", OM_OPTIONS_POLICY, CHOICE, AT(settings.policy), "NAME", om_policy_names,
      "What the solver may know"},
-    {"solver", OM_OPTIONS_SOLVE, CHOICE, AT(settings.solver), "NAME", om_solver_names,
+    {"solver", OM_OPTIONS_METHOD, CHOICE, AT(settings.solver), "NAME", om_solver_names,
      "How to solve"},
-    {"time-limit", OM_OPTIONS_SOLVE, NUMBER, AT(settings.time_limit_seconds), "SECONDS", NULL,
+    {"time-limit", OM_OPTIONS_EFFORT, NUMBER, AT(settings.time_limit_seconds), "SECONDS", NULL,
      "Then take the best plan so far"},
-    {"gap", OM_OPTIONS_SOLVE, NUMBER, AT(settings.gap), "SHARE", NULL,
+    {"gap", OM_OPTIONS_EFFORT, NUMBER, AT(settings.gap), "SHARE", NULL,
      "Stop when proven this near the optimum"},
-    {"seed", OM_OPTIONS_SOLVE, SEED, AT(settings.seed), "N", NULL, "For random choices"},
+    {"seed", OM_OPTIONS_EFFORT, SEED, AT(settings.seed), "N", NULL, "For random choices"},
     {"machines", OM_OPTIONS_PROFILES, PATH, AT(files.machines), "FILE", NULL,
      "Use this, not DIR/machines.csv"},
     {"profiles", OM_OPTIONS_PROFILES, PATH, AT(files.profiles), "FILE", NULL,
@@ -105,6 +114,19 @@ static bool read_number(const option *entry, const char *text, double *value, om
     return true;
 }
 
+static bool read_whole(const option *entry, const char *text, void *value, om_error *error)
+{
+    guint64 whole = 0;
+    if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &whole, NULL))
+        return om_fail(error, OM_ERROR_SETTINGS, "--%s: '%s' is not a whole number of 0 or more",
+                       entry->name, text);
+    if (entry->kind == SEED)
+        *(guint64 *)value = whole;
+    else
+        *(int *)value = (int)MIN(whole, G_MAXINT);
+    return true;
+}
+
 static bool read_value(const option *entry, given said, void *value, om_error *error)
 {
     if (entry->kind == FLAG)
@@ -117,9 +139,8 @@ static bool read_value(const option *entry, given said, void *value, om_error *e
     case NUMBER:
         return read_number(entry, said.text, value, error);
     case SEED:
-        return g_ascii_string_to_unsigned(said.text, 10, 0, G_MAXUINT64, value, NULL) ||
-               om_fail(error, OM_ERROR_SETTINGS, "--%s: '%s' is not a whole number of 0 or more",
-                       entry->name, said.text);
+    case COUNT:
+        return read_whole(entry, said.text, value, error);
     default:
         *(const char **)value = said.text;
         return true;
@@ -134,7 +155,8 @@ static char *keep(om_arguments *arguments, char *text)
 
 static GOptionContext *new_context(om_arguments *arguments, const om_command *command, given *said)
 {
-    GOptionContext *context = g_option_context_new("DIR");
+    GOptionContext *context =
+        g_option_context_new(keep(arguments, g_strjoin(" ", "DIR", command->operand, NULL)));
     g_set_prgname(keep(arguments, g_strconcat("oppmap ", command->name, NULL)));
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(
@@ -155,14 +177,38 @@ static GOptionContext *new_context(om_arguments *arguments, const om_command *co
     return context;
 }
 
-static bool read_folder(om_arguments *arguments, char **words, om_error *error)
+/* DIR may be left out where options name every table, so the operand is the last word. */
+static bool read_operands(om_arguments *arguments, const om_command *command, char **words,
+                          om_error *error)
 {
-    if (*words && strcmp(*words, "--") == 0)
-        words++;
-    if (*words && words[1])
-        return om_fail(error, OM_ERROR_SETTINGS, "'%s' is one argument too many", words[1]);
-    arguments->files.folder = *words ? keep(arguments, g_strdup(*words)) : NULL;
+    const char *operands[3] = {0};
+    int count = 0;
+    int most = command->operand ? 2 : 1;
+    for (bool is_past_options = false; *words; words++) {
+        if (!is_past_options && strcmp(*words, "--") == 0)
+            is_past_options = true;
+        else if (count == most)
+            return om_fail(error, OM_ERROR_SETTINGS, "'%s' is one argument too many", *words);
+        else
+            operands[count++] = keep(arguments, g_strdup(*words));
+    }
+    if (command->operand && count < (arguments->files.jobs ? 1 : 2))
+        return om_fail(error, OM_ERROR_SETTINGS, "give DIR and %s", command->operand);
+    arguments->operand = command->operand ? operands[--count] : NULL;
+    arguments->files.folder = count > 0 ? operands[0] : NULL;
+    g_autofree char *folder = g_filename_display_basename(count > 0 ? operands[0] : ".");
+    arguments->output.title =
+        keep(arguments, g_strdup_printf("oppmap %s: %s", command->name, folder));
     return true;
+}
+
+static bool check_together(const om_arguments *arguments, om_error *error)
+{
+    if (!arguments->files.current &&
+        (arguments->output.lists_steps || arguments->settings.max_moves >= 0))
+        return om_fail(error, OM_ERROR_SETTINGS, "--%s needs --current",
+                       arguments->output.lists_steps ? "steps" : "max-moves");
+    return om_plan_check_settings(&arguments->settings, error);
 }
 
 bool om_arguments_parse(om_arguments *arguments, const om_command *command, char **argv,
@@ -183,8 +229,7 @@ bool om_arguments_parse(om_arguments *arguments, const om_command *command, char
     for (int i = 0; i < OPTION_COUNT; i++)
         if (!read_value(&OPTIONS[i], said[i], value_of(arguments, &OPTIONS[i]), error))
             return false;
-    return read_folder(arguments, words + 1, error) &&
-           om_plan_check_settings(&arguments->settings, error);
+    return read_operands(arguments, command, words + 1, error) && check_together(arguments, error);
 }
 
 void om_arguments_clear(om_arguments *arguments)

@@ -9,13 +9,23 @@
 enum {
     OM_OPTIONS_PROFILES = 1 << 0,
     OM_OPTIONS_CLUSTER = 1 << 1,
-    OM_OPTIONS_SOLVE = 1 << 2,
-    OM_OPTIONS_POLICY = 1 << 3,
-    OM_OPTIONS_OUTPUT = 1 << 4,
+    OM_OPTIONS_GOAL = 1 << 2,
+    OM_OPTIONS_POWER_DOWN = 1 << 3,
+    OM_OPTIONS_METHOD = 1 << 4,
+    OM_OPTIONS_EFFORT = 1 << 5,
+    OM_OPTIONS_POLICY = 1 << 6,
+    OM_OPTIONS_CURRENT = 1 << 7,
+    OM_OPTIONS_MIN_GAIN = 1 << 8,
+    OM_OPTIONS_STEPS = 1 << 9,
+    OM_OPTIONS_OUTPUT = 1 << 10,
+    OM_OPTIONS_TABLES = OM_OPTIONS_PROFILES | OM_OPTIONS_CLUSTER,
+    OM_OPTIONS_PLANNING = OM_OPTIONS_TABLES | OM_OPTIONS_GOAL | OM_OPTIONS_POWER_DOWN |
+                          OM_OPTIONS_METHOD | OM_OPTIONS_EFFORT | OM_OPTIONS_OUTPUT,
 };
 
 typedef struct {
     om_files files;
+    const char *operand;
     om_plan_settings settings;
     om_output output;
     GPtrArray *texts; /* the memory behind the paths */
@@ -23,6 +33,7 @@ typedef struct {
 
 typedef struct {
     const char *name;
+    const char *operand; /* the name of what follows DIR, or NULL */
     const char *summary;
     const char *example;
     unsigned options;

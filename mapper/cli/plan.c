@@ -13,11 +13,17 @@ static void tell_reasons(const om_plan *plan)
     fputs(text->str, stderr);
 }
 
-static void tell_status(const om_plan_summary *summary)
+static void tell_status(const om_plan *plan)
 {
+    const om_plan_summary *summary = om_plan_get_summary(plan);
+    const om_changes *changes = om_plan_changes(plan);
     if (summary->status != OM_STATUS_OPTIMAL)
         fprintf(stderr, "oppmap: note: status %s, with a gap of %.3f%%\n",
                 om_status_names[summary->status], 100 * summary->gap);
+    if (changes)
+        fprintf(stderr, "oppmap: note: moves %d, starts %d, stops %d, clock changes %d\n",
+                changes->summary.moves, changes->summary.starts, changes->summary.stops,
+                changes->summary.clock_changes);
 }
 
 static int run(const om_arguments *arguments)
@@ -36,20 +42,20 @@ static int run(const om_arguments *arguments)
 
     om_cli_tell("note", om_plan_notes(plan));
     if (is_csv) {
-        tell_status(om_plan_get_summary(plan));
+        tell_status(plan);
         tell_reasons(plan);
     }
-    om_report_plan(&arguments->output, plan);
-    int status = om_plan_get_summary(plan)->unplaced > 0 ? OM_EXIT_UNPLACED : OM_EXIT_DONE;
+    om_report_plan(&arguments->output, input, plan);
+    int status = om_cli_status_of(plan);
     om_plan_free(plan);
     return status;
 }
 
 const om_command om_command_plan = {
-    "plan",
-    "Decide where each task runs and at what clock",
-    "profiles/example --objective energy --max-slowdown 0.1 --power-down",
-    OM_OPTIONS_PROFILES | OM_OPTIONS_CLUSTER | OM_OPTIONS_SOLVE | OM_OPTIONS_POLICY |
-        OM_OPTIONS_OUTPUT,
-    run,
+    .name = "plan",
+    .summary = "Decide where each task runs and at what clock",
+    .example = "profiles/example --objective energy --max-slowdown 0.1 --power-down",
+    .options = OM_OPTIONS_PLANNING | OM_OPTIONS_POLICY | OM_OPTIONS_CURRENT | OM_OPTIONS_MIN_GAIN |
+               OM_OPTIONS_STEPS,
+    .run = run,
 };

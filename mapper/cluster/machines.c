@@ -22,7 +22,7 @@ static const om_column COLUMNS[] = {
     [IDLE_WATTS] = {"idle_watts", OM_OPTIONAL},
     [SLEEP_WATTS] = {"sleep_watts", OM_OPTIONAL},
     [OTHER_WATTS] = {"other_watts", OM_OPTIONAL},
-    [MEMORY_GB] = {"memory_gb", OM_UNSUPPORTED},
+    [MEMORY_GB] = {"memory_gb", OM_OPTIONAL},
 };
 
 static void read_clocks(om_cluster *cluster, om_table *table, om_machine *machine)
@@ -52,6 +52,7 @@ static void read_machine(om_cluster *cluster, om_table *table)
 
     om_machine machine = {.line = om_table_at(table, -1).line};
     machine.slots = om_table_integer(table, SLOTS, (om_range){1, OM_MAX_SLOTS, 1});
+    machine.memory_gb = om_table_number(table, MEMORY_GB, (om_range){0, 1e9, INFINITY});
     read_clocks(cluster, table, &machine);
     machine.idle_watts = om_table_number(table, IDLE_WATTS, OM_WATTS_RANGE);
     machine.sleep_watts = om_table_number(table, SLEEP_WATTS, OM_WATTS_RANGE);

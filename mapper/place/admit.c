@@ -1,5 +1,6 @@
 #include "place/admit.h"
 
+#include "place/fill.h"
 #include "place/optimize.h"
 
 static void set_quotas(om_problem *problem, const om_layout *layout)
@@ -24,7 +25,7 @@ bool om_admit_greedily(om_problem *problem, om_run *run, om_layout *layout)
     int before = sum_quotas(problem, 0, problem->levels.count);
     for (int l = 0; l < problem->levels.count; l++)
         problem->levels.at[l].quota = problem->levels.at[l].tasks;
-    om_optimize_greedily(problem, run, layout);
+    om_fill_quickly(problem, run, layout);
     set_quotas(problem, layout);
     return sum_quotas(problem, 0, problem->levels.count) > before;
 }
@@ -42,7 +43,7 @@ typedef struct {
     /* If a level of a single shape cannot be placed whole, that shape fits no lower level. */
     int *shape_of_level; /* -1 for several */
     bool *is_shut_out;
-    bool company_helps;
+    bool keeps_spares; /* whether lower levels stay in the problem */
 } admission;
 
 /* Whether adding a task to a node can make another fit: by speeding it up, or by saving watts. */
@@ -62,7 +63,8 @@ static admission admission_new(om_problem *problem)
 {
     g_auto(om_keys) shapes = {0};
     admission made = {problem, om_ints_filled(problem->levels.count, G_MAXINT),
-                      g_new0(bool, problem->tasks.count + 1), company_helps(problem)};
+                      g_new0(bool, problem->tasks.count + 1),
+                      problem->terms.is_replan || company_helps(problem)};
     for (int c = 0; c < problem->tasks.count; c++) {
         const om_task_class *task = &problem->tasks.at[c];
         int shape = om_keys_add(&shapes, &task->shape, sizeof task->shape);
@@ -75,7 +77,9 @@ static admission admission_new(om_problem *problem)
 static bool is_shut_out(const admission *state, int level)
 {
     int shape = state->shape_of_level[level];
-    return shape >= 0 && shape != G_MAXINT && state->is_shut_out[shape];
+    /* What runs now may be where nothing new can go. */
+    return shape >= 0 && shape != G_MAXINT && state->is_shut_out[shape] &&
+           !state->problem->terms.is_replan;
 }
 
 static bool is_settled(const admission *state, int level)
@@ -95,7 +99,7 @@ static int maximise(const admission *state, om_run *run, int first, int end, om_
         om_level *level = &stage.levels.at[l];
         level->role = l < end ? OM_OPEN : OM_SPARE;
         level->quota =
-            is_shut_out(state, l) || (l >= end && !state->company_helps) ? 0 : level->tasks;
+            is_shut_out(state, l) || (l >= end && !state->keeps_spares) ? 0 : level->tasks;
     }
     om_optimize(&stage, run, best);
     return om_problem_open_quota(&stage);

@@ -13,7 +13,8 @@ void om_average_add(om_average *average, const om_cluster *cluster, const om_aud
 
     int app_count = om_keys_count(&cluster->app_names);
     g_autofree double *speeds = g_new0(double, app_count + 1);
-    g_autofree double *tasks = g_new0(double, app_count + 1);
+    g_free(average->app_tasks);
+    double *tasks = average->app_tasks = g_new0(double, app_count + 1);
     for (int j = 0; j < cluster->jobs.count; j++) {
         speeds[cluster->jobs.at[j].app] += audit->jobs[j].speed_sum;
         tasks[cluster->jobs.at[j].app] += cluster->jobs.at[j].tasks;
@@ -27,6 +28,7 @@ void om_average_add(om_average *average, const om_cluster *cluster, const om_aud
 void om_average_clear(om_average *average)
 {
     g_free(average->app_speed);
+    g_free(average->app_tasks);
 }
 
 typedef struct {
@@ -45,10 +47,4 @@ static void add_draw(const om_layout *placement, void *context)
 void om_baseline_measure(om_average *baseline, om_solver *solver)
 {
     om_solver_draw(solver, add_draw, &(survey){baseline, solver});
-}
-
-double om_baseline_gain(const om_average *baseline, const om_plan_summary *summary)
-{
-    double ratio = summary->value / baseline->summary.value;
-    return (summary->objective == OM_OBJECTIVE_ENERGY ? 1 / ratio : ratio) - 1;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     om_plan_summary summary; /* speed, ips, watts, slowest and value */
     double *app_speed;       /* of a task of each app, counting the unplaced as 0 */
+    double *app_tasks;
     int placements;
 } om_average;
 
@@ -17,8 +18,5 @@ void om_average_clear(om_average *average);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_average, om_average_clear)
 
 void om_baseline_measure(om_average *baseline, om_solver *solver);
-
-/* How much better the objective's value is than the baseline's, as a share of that. */
-double om_baseline_gain(const om_average *baseline, const om_plan_summary *summary);
 
 #endif

@@ -1,6 +1,6 @@
 #include "place/bound.h"
 
-#include "place/price/prices.h"
+#include <oppmap/limits.h>
 
 static double most_placed(const om_problem *problem)
 {
@@ -10,14 +10,18 @@ static double most_placed(const om_problem *problem)
         if (clocks.top < clocks.end)
             slots += (double)problem->nodes.at[k].nodes * om_problem_machine(problem, k)->slots;
     }
-    for (int l = 0; l < problem->levels.count; l++)
-        slots -= problem->levels.at[l].role == OM_CLOSED ? problem->levels.at[l].quota : 0;
-
+    int smallest = OM_MAX_SLOTS;
     g_autofree double *counts = g_new(double, problem->tasks.count + 1);
-    for (int c = 0; c < problem->tasks.count; c++)
-        counts[c] = om_problem_level(problem, c)->role == OM_OPEN &&
-                    om_problem_peak_speed(problem, &problem->tasks.at[c]) > 0;
-    return fmin(slots, om_best_choice(problem, counts));
+    g_autofree double *sizes = g_new(double, problem->tasks.count + 1);
+    for (int c = 0; c < problem->tasks.count; c++) {
+        om_level_role role = om_problem_level(problem, c)->role;
+        int size = om_problem_rules(problem, c)->slots;
+        counts[c] = role == OM_OPEN && om_problem_peak_speed(problem, &problem->tasks.at[c]) > 0;
+        sizes[c] = role == OM_CLOSED ? -size : 0;
+        smallest = counts[c] > 0 ? MIN(smallest, size) : smallest;
+    }
+    slots += om_best_choice(problem, sizes);
+    return fmin(floor(slots / smallest), om_best_choice(problem, counts));
 }
 
 static double most_value(const om_problem *problem)
@@ -35,7 +39,8 @@ static double least_value(const om_problem *problem)
     for (int c = 0; c < problem->tasks.count; c++) {
         const om_task_class *task = &problem->tasks.at[c];
         const om_level *level = &problem->levels.at[task->level];
-        double each = level->quota == level->tasks ? task->shape.min_speed - OM_ROUNDING : 0;
+        double min_speed = MAX(task->shape.min_speed - OM_ROUNDING, problem->terms.least_speed);
+        double each = level->quota == level->tasks ? min_speed : 0;
         value += task->worth * MAX(task->floor * (1 - OM_ROUNDING), task->tasks * each);
     }
     return value;
@@ -83,7 +88,8 @@ double om_bound_simply(const om_problem *problem)
     return watts > 0 ? value / watts : INFINITY;
 }
 
-double om_bound_from_linear(const om_problem *problem, double linear_bound, double ratio)
+double om_bound_from_linear(const om_problem *problem, double linear_bound, double ratio,
+                            double most_charge)
 {
     if (problem->terms.goal == OM_GOAL_COUNT)
         return floor(linear_bound + 1e-5);
@@ -92,8 +98,9 @@ double om_bound_from_linear(const om_problem *problem, double linear_bound, doub
     if (linear_bound <= 0)
         return ratio;
     /* value - ratio x watts <= bound, so ratio x watts / value >= 1 - bound / value. */
-    double share = 1 - linear_bound / least_value(problem);
-    return share > 0 ? ratio / share : INFINITY;
+    double least = least_value(problem) + most_charge;
+    double share = 1 - linear_bound / least;
+    return least > 0 && share > 0 ? ratio / share : INFINITY;
 }
 
 double om_bound_slowest(const om_problem *problem)

@@ -2,8 +2,7 @@
 
 #include <oppmap/limits.h>
 
-/* Looser than the solver's own allowance for rounding, since sums are taken in another order. */
-static const double TOLERANCE = 1e-9;
+#include "base/hostlist.h"
 
 typedef struct {
     om_audit *audit;
@@ -11,25 +10,34 @@ typedef struct {
     const om_cluster *cluster;
     const om_plan_settings *settings;
     const double *floors;
-    int *busy_nodes; /* of each machine type */
+    int *busy_nodes;   /* of each range */
+    om_keys rack_keys; /* a job with a limit, and a rack */
+    om_ints in_rack;
     int next_node, range;
 } checker;
 
-#define VIOLATION(state, ...)                                                                      \
-    g_ptr_array_add((state)->audit->violations, g_strdup_printf(__VA_ARGS__))
-
-static const char *job_name(const checker *state, int job)
+void om_audit_flag(om_audit *audit, om_rule rule, const om_group *group, int job,
+                   const char *format, ...)
 {
-    return om_names_get(&state->cluster->job_names, job);
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    om_violation violation = {.rule = om_rule_name(rule),
+                              .job = job < 0 ? NULL : om_names_get(&audit->cluster->job_names, job),
+                              .text = g_string_chunk_insert(audit->texts, text)};
+    if (group) {
+        om_hostlist_writer writer = om_hostlist_writer_new();
+        for (int node = group->first_node; node < group->first_node + group->nodes; node++)
+            om_hostlist_writer_add(&writer, om_names_get(&audit->cluster->node_names, node));
+        g_autofree char *nodes = om_hostlist_writer_finish(&writer);
+        violation.nodes = g_string_chunk_insert(audit->texts, nodes);
+    }
+    om_vector_push(audit->violations, violation);
 }
 
-static const char *node_name(const checker *state, const om_group *group)
-{
-    return om_names_get(&state->cluster->node_names, group->first_node);
-}
-
-/* The group's machine type, or -1 unless its nodes exist, are its alone, and have its clock. */
-static int locate(checker *state, const om_group *group)
+/* NULL unless the group's nodes exist, are alike, are its alone, and have its clock. */
+static const om_node_kind *locate(checker *state, const om_group *group)
 {
     const om_cluster *cluster = state->cluster;
     int end = group->first_node + group->nodes;
@@ -40,13 +48,42 @@ static int locate(checker *state, const om_group *group)
         if (group->first_node >= range->first_node + range->node_count)
             continue;
         if (end <= range->first_node + range->node_count &&
-            state->rates->input->profile.settings.at[group->setting].machine == range->machine)
-            return range->machine;
+            (group->setting < 0 ||
+             state->rates->input->profile.settings.at[group->setting].machine ==
+                 range->kind.machine))
+            return &range->kind;
         break;
     }
-    VIOLATION(state, "%d nodes from number %d are taken twice, or are not of their clock's type",
-              group->nodes, group->first_node);
-    return -1;
+    om_audit_flag(state->audit, OM_RULE_TASKS, NULL, -1,
+                  "%d nodes from number %d are taken twice, or are not of their clock's type",
+                  group->nodes, group->first_node);
+    return NULL;
+}
+
+static double locality(checker *state, const om_group *group, int job)
+{
+    const om_rules *rules = om_cluster_rules(state->cluster, job);
+    int local = 0;
+    for (int i = 0; i < group->nodes && rules->prefers >= 0; i++)
+        local +=
+            om_keys_set_has(&state->cluster->preferences, rules->prefers, group->first_node + i);
+    if (local > 0 && local < group->nodes)
+        om_audit_flag(state->audit, OM_RULE_TASKS, group, job,
+                      "preferred and other nodes are in one group");
+    if (local == 0 && rules->remote_speed == 0)
+        om_audit_flag(state->audit, OM_RULE_PREFERS, group, job,
+                      "it runs only on the nodes that it prefers");
+    return local > 0 ? 1 : rules->remote_speed;
+}
+
+static void count_in_rack(checker *state, int job, int rack, int tasks)
+{
+    if (rack < 0 || om_cluster_rules(state->cluster, job)->max_per_rack == G_MAXINT)
+        return;
+    int cell = om_keys_add(&state->rack_keys, (int[]){job, rack}, 2 * sizeof(int));
+    if (cell == state->in_rack.count)
+        om_vector_push(state->in_rack, 0);
+    state->in_rack.at[cell] += tasks;
 }
 
 static void add_tasks(checker *state, const om_group *group, om_share share, double speed)
@@ -62,71 +99,106 @@ static void add_tasks(checker *state, const om_group *group, om_share share, dou
     summary->ips += tasks * job->weight * speed * state->rates->best_rate[job->app];
     summary->slowest = MIN(summary->slowest, speed);
     summary->unplaced -= tasks;
-    if (speed < job->min_speed - TOLERANCE)
-        VIOLATION(state, "job '%s' runs at speed %.4g on %s, below its min_speed of %g",
-                  job_name(state, share.id), speed, node_name(state, group), job->min_speed);
+    if (speed > 0 && speed < job->min_speed - OM_CHECK_TOLERANCE)
+        om_audit_flag(state->audit, OM_RULE_MIN_SPEED, group, share.id,
+                      "it runs at speed %.4g, below its min_speed of %g", speed, job->min_speed);
+}
+
+/* Sets the speeds that the profiles give, before locality. False if the mix cannot run. */
+static bool evaluate(checker *state, const om_group *group, om_mix mix, double *speeds,
+                     double *watts)
+{
+    om_share apps[OM_MAX_SLOTS];
+    for (int i = 0; i < mix.size; i++)
+        apps[i] = (om_share){state->cluster->jobs.at[mix.shares[i].id].app, mix.shares[i].count};
+    if (mix.setting < 0 ||
+        !om_rates_evaluate(state->rates, mix.setting, apps, mix.size, speeds, watts))
+        return false;
+    for (int i = 0; i < mix.size; i++)
+        if (om_rates_is_assumed(state->rates, mix.setting, apps, mix.size, i))
+            state->audit->summary.assumed_tasks += group->nodes * mix.shares[i].count;
+    if (state->floors && om_rates_clock_loss(state->rates, mix.setting, apps, mix.size, speeds) >
+                             state->settings->max_slowdown + OM_CHECK_TOLERANCE)
+        om_audit_flag(state->audit, OM_RULE_CLOCK_LOSS, group, -1,
+                      "a task loses too much to the lowered clock");
+    return true;
+}
+
+static void flag_mix(checker *state, const om_group *group, om_mix mix)
+{
+    g_autoptr(GString) jobs = g_string_new(NULL);
+    for (int i = 0; i < mix.size; i++)
+        g_string_append_printf(jobs, "%s%d of '%s'", i ? " + " : "", mix.shares[i].count,
+                               om_names_get(&state->cluster->job_names, mix.shares[i].id));
+    om_audit_flag(state->audit, OM_RULE_CANNOT_RUN, group, -1, "no profile lets %s run there",
+                  jobs->str);
 }
 
 static void check_group(checker *state, const om_group *group, om_mix mix, double *watts)
 {
     double *speeds = state->audit->speeds + group->first_share;
-    int machine = locate(state, group);
-    if (machine < 0)
+    const om_node_kind *kind = locate(state, group);
+    if (!kind)
         return;
-    int slots = state->cluster->machines.at[machine].slots;
-    if (om_shares_total(mix.shares, mix.size) > slots) {
-        VIOLATION(state, "%s has more tasks than its %d slots", node_name(state, group), slots);
-        return;
+    om_check_fit(state->audit, kind, group, mix);
+    bool runs = kind->state != OM_DOWN && evaluate(state, group, mix, speeds, watts);
+    if (!runs && kind->state != OM_DOWN) {
+        flag_mix(state, group, mix);
+        *watts = NAN;
     }
-    om_share apps[OM_MAX_SLOTS];
-    for (int i = 0; i < mix.size; i++)
-        apps[i] = (om_share){state->cluster->jobs.at[mix.shares[i].id].app, mix.shares[i].count};
-    if (!om_rates_evaluate(state->rates, mix.setting, apps, mix.size, speeds, watts)) {
-        VIOLATION(state, "the mix on %s cannot run", node_name(state, group));
-        return;
-    }
-
-    om_plan_summary *summary = &state->audit->summary;
-    state->busy_nodes[machine] += group->nodes;
-    summary->nodes_used += group->nodes;
-    summary->watts += group->nodes * *watts;
+    state->busy_nodes[state->range] += group->nodes;
+    state->audit->summary.nodes_used += group->nodes;
+    state->audit->summary.watts += group->nodes * *watts;
     for (int i = 0; i < mix.size; i++) {
+        speeds[i] = runs ? speeds[i] * locality(state, group, mix.shares[i].id) : 0;
         add_tasks(state, group, mix.shares[i], speeds[i]);
-        if (om_rates_is_assumed(state->rates, mix.setting, apps, mix.size, i))
-            summary->assumed_tasks += group->nodes * mix.shares[i].count;
+        count_in_rack(state, mix.shares[i].id, kind->rack, group->nodes * mix.shares[i].count);
     }
-    if (state->floors && om_rates_clock_loss(state->rates, mix.setting, apps, mix.size, speeds) >
-                             state->settings->max_slowdown + TOLERANCE)
-        VIOLATION(state, "a task on %s loses too much to the lowered clock",
-                  node_name(state, group));
 }
 
 static void add_empty_nodes(checker *state)
 {
-    for (int m = 0; m < state->cluster->machines.count; m++) {
-        const om_machine *machine = &state->cluster->machines.at[m];
-        int empty = machine->node_count - state->busy_nodes[m];
-        double watts = om_machine_empty_watts(machine, state->settings->power_down);
+    for (int r = 0; r < state->cluster->node_ranges.count; r++) {
+        const om_node_range *range = &state->cluster->node_ranges.at[r];
+        int empty = range->node_count - state->busy_nodes[r];
+        double watts = om_machine_empty_watts(&state->cluster->machines.at[range->kind.machine],
+                                              range->kind.state, state->settings->power_down);
         if (empty > 0)
             state->audit->summary.watts += empty * watts;
         if (empty > 0 && isnan(watts))
-            state->audit->unknown_empty = m;
+            state->audit->unknown_empty = range->kind.machine;
     }
 }
 
 static void check_totals(checker *state)
 {
-    for (int j = 0; j < state->cluster->jobs.count; j++) {
-        const om_job_audit *job = &state->audit->jobs[j];
-        if (job->placed > state->cluster->jobs.at[j].tasks)
-            VIOLATION(state, "job '%s' has more tasks placed than it has", job_name(state, j));
-        if (state->floors && job->speed_sum < state->floors[j] * (1 - TOLERANCE) - TOLERANCE)
-            VIOLATION(state, "job '%s' is slowed by more than is allowed", job_name(state, j));
+    om_audit *audit = state->audit;
+    const om_cluster *cluster = state->cluster;
+    for (int j = 0; j < cluster->jobs.count; j++) {
+        int placed = audit->jobs[j].placed;
+        int tasks = cluster->jobs.at[j].tasks;
+        if (placed > tasks)
+            om_audit_flag(audit, OM_RULE_TASKS, NULL, j, "it has more tasks placed than it has");
+        if (placed > 0 && placed < tasks && om_cluster_rules(cluster, j)->all_or_none)
+            om_audit_flag(audit, OM_RULE_ALL_OR_NONE, NULL, j, "%d of its %d tasks are placed",
+                          placed, tasks);
+        if (state->floors && audit->jobs[j].speed_sum <
+                                 state->floors[j] * (1 - OM_CHECK_TOLERANCE) - OM_CHECK_TOLERANCE)
+            om_audit_flag(audit, OM_RULE_JOB_SLOWDOWN, NULL, j,
+                          "it is slowed by more than is allowed");
     }
-    double watts = state->audit->summary.watts;
-    if (watts > state->settings->power_cap_watts * (1 + TOLERANCE))
-        VIOLATION(state, "the cluster draws %.10g W, above the cap of %.10g W", watts,
-                  state->settings->power_cap_watts);
+    for (int cell = 0; cell < state->in_rack.count; cell++) {
+        const int *key = om_keys_get(&state->rack_keys, cell);
+        int limit = om_cluster_rules(cluster, key[0])->max_per_rack;
+        if (state->in_rack.at[cell] > limit)
+            om_audit_flag(audit, OM_RULE_MAX_PER_RACK, NULL, key[0],
+                          "%d tasks in rack '%s', and %d are allowed", state->in_rack.at[cell],
+                          om_names_get(&cluster->rack_names, key[1]), limit);
+    }
+    if (audit->summary.watts > state->settings->power_cap_watts * (1 + OM_CHECK_TOLERANCE))
+        om_audit_flag(audit, OM_RULE_POWER_CAP, NULL, -1,
+                      "the cluster draws %.10g W, above the cap of %.10g W", audit->summary.watts,
+                      state->settings->power_cap_watts);
 }
 
 double om_summary_value(const om_plan_summary *summary)
@@ -143,12 +215,23 @@ double om_summary_value(const om_plan_summary *summary)
     }
 }
 
+double om_summary_gain(const om_plan_summary *summary, double other_value)
+{
+    double ratio = summary->value / other_value;
+    double gain = (summary->objective == OM_OBJECTIVE_ENERGY ? 1 / ratio : ratio) - 1;
+    return fabs(gain) < 1e-11 ? 0 : gain;
+}
+
 void om_check(om_audit *audit, const om_rates *rates, const om_plan_settings *settings,
               const om_layout *placement, const double *floors)
 {
     const om_cluster *cluster = &rates->input->cluster;
-    *audit = (om_audit){.summary = {.objective = settings->objective,
+    *audit = (om_audit){.cluster = cluster,
+                        .summary = {.objective = settings->objective,
                                     .slowest = INFINITY,
+                                    .bound = NAN,
+                                    .gap = NAN,
+                                    .gain_over_random = NAN,
                                     .tasks = cluster->task_count,
                                     .unplaced = cluster->task_count,
                                     .nodes = om_keys_count(&cluster->node_names)},
@@ -156,14 +239,21 @@ void om_check(om_audit *audit, const om_rates *rates, const om_plan_settings *se
                         .speeds = g_new0(double, placement->shares.count + 1),
                         .watts = g_new0(double, placement->groups.count + 1),
                         .unknown_empty = -1,
-                        .violations = g_ptr_array_new_with_free_func(g_free)};
-    g_autofree int *busy_nodes = g_new0(int, cluster->machines.count);
-    checker state = {audit, rates, cluster, settings, floors, busy_nodes, 0, 0};
+                        .texts = g_string_chunk_new(1024)};
+    g_autofree int *busy_nodes = g_new0(int, cluster->node_ranges.count);
+    checker state = {.audit = audit,
+                     .rates = rates,
+                     .cluster = cluster,
+                     .settings = settings,
+                     .floors = floors,
+                     .busy_nodes = busy_nodes};
     for (int g = 0; g < placement->groups.count; g++)
         check_group(&state, &placement->groups.at[g], om_layout_mix(placement, g),
                     &audit->watts[g]);
     add_empty_nodes(&state);
     check_totals(&state);
+    om_keys_clear(&state.rack_keys);
+    g_free(state.in_rack.at);
     if (isinf(audit->summary.slowest))
         audit->summary.slowest = NAN;
     audit->summary.value = om_summary_value(&audit->summary);
@@ -174,5 +264,6 @@ void om_audit_clear(om_audit *audit)
     g_free(audit->jobs);
     g_free(audit->speeds);
     g_free(audit->watts);
-    g_clear_pointer(&audit->violations, g_ptr_array_unref);
+    g_free(audit->violations.at);
+    g_clear_pointer(&audit->texts, g_string_chunk_free);
 }

@@ -39,7 +39,8 @@ static om_plan *solve_in_turn(om_solver *solver, om_policy policy, om_error *err
 
 om_comparison *om_compare(const om_input *input, const om_plan_settings *settings, om_error *error)
 {
-    g_autoptr(om_solver) solver = om_solver_new(input, settings, error);
+    g_autoptr(om_solver) solver =
+        om_input_refuse_current(input, error) ? om_solver_new(input, settings, error) : NULL;
     if (!solver)
         return NULL;
     g_auto(om_average) baseline = {0};
@@ -57,10 +58,9 @@ om_comparison *om_compare(const om_input *input, const om_plan_settings *setting
         g_autoptr(om_plan) plan = solve_in_turn(solver, policy, error);
         if (!plan)
             return NULL;
-        g_auto(om_average) average = {0};
-        om_average_add(&average, &input->cluster, &plan->audit);
         for (int app = 0; app < app_count; app++)
-            apps[places[app]].gain[policy] = average.app_speed[app] / baseline.app_speed[app] - 1;
+            apps[places[app]].gain[policy] =
+                plan->average.app_speed[app] / baseline.app_speed[app] - 1;
         comparison->policies[policy] = plan->audit.summary;
     }
     comparison->was_cut_short = solver->run.deadline.timed_out || solver->run.deadline.interrupted;
@@ -70,7 +70,7 @@ om_comparison *om_compare(const om_input *input, const om_plan_settings *setting
     for (om_policy policy = OM_POLICY_MCS; policy <= OM_POLICY_RANDOM; policy++) {
         om_plan_summary *summary = &comparison->policies[policy];
         summary->policy = policy;
-        summary->gain_over_random = om_baseline_gain(&baseline, summary);
+        summary->gain_over_random = om_summary_gain(summary, baseline.summary.value);
         if (policy != OM_POLICY_MCS)
             summary->bound = summary->gap = NAN;
     }

@@ -2,22 +2,20 @@
 
 #include <oppmap/limits.h>
 
-double *om_energy_floors(const om_problem *jobs, const om_layout *fastest, double max_slowdown)
+#include "place/score.h"
+
+double *om_energy_speed_sums(const om_problem *jobs, const om_layout *layout)
 {
-    double *floors = g_new0(double, jobs->tasks.count + 1);
-    for (int g = 0; g < fastest->groups.count; g++) {
-        om_mix mix = om_layout_mix(fastest, g);
-        om_score score;
+    double *sums = g_new0(double, jobs->tasks.count + 1);
+    for (int g = 0; g < layout->groups.count; g++) {
         double speeds[OM_MAX_SLOTS];
-        om_problem_score(jobs, mix, &score, speeds);
-        for (int i = 0; i < mix.size; i++)
-            floors[mix.shares[i].id] +=
-                (1 - max_slowdown) * speeds[i] * mix.shares[i].count * fastest->groups.at[g].nodes;
+        om_problem_score(jobs, om_layout_mix(layout, g), &(om_score){0}, speeds);
+        om_add_speeds(sums, om_layout_mix(layout, g), speeds, layout->groups.at[g].nodes);
     }
-    return floors;
+    return sums;
 }
 
-void om_energy_pose(om_problem *jobs, const double *floors, double max_slowdown)
+bool om_energy_pose(om_problem *jobs, const double *floors, double max_slowdown)
 {
     jobs->terms.goal = OM_GOAL_RATIO;
     jobs->terms.max_clock_loss = max_slowdown;
@@ -25,6 +23,8 @@ void om_energy_pose(om_problem *jobs, const double *floors, double max_slowdown)
     om_vector_push(jobs->levels, (om_level){0});
     for (int j = 0; j < jobs->tasks.count; j++) {
         om_task_class *job = &jobs->tasks.at[j];
+        if (floors[j] > 0 && (job->tasks == 0 || jobs->levels.at[job->level].quota == 0))
+            return false;
         if (job->tasks != 1 || floors[j] == 0) {
             job->floor = floors[j];
             continue;
@@ -38,4 +38,8 @@ void om_energy_pose(om_problem *jobs, const double *floors, double max_slowdown)
         jobs->levels.at[singles].tasks++;
         jobs->levels.at[singles].quota++;
     }
+    for (int j = 0; j < jobs->tasks.count; j++)
+        if (jobs->tasks.at[j].floor > 0 && om_problem_level(jobs, j)->quota == 0)
+            return false;
+    return true;
 }

@@ -6,10 +6,10 @@
 #include "place/problem.h"
 
 /* Turns a copy of the posed problem, with its quotas set, into that one. `floors` holds the least
- * sum of speeds for each job. */
-void om_energy_pose(om_problem *jobs, const double *floors, double max_slowdown);
+ * sum of speeds for each job. False if they need more tasks placed than the quotas allow. */
+bool om_energy_pose(om_problem *jobs, const double *floors, double max_slowdown);
 
-/* Those floors, from the fastest layout. The caller frees them. */
-double *om_energy_floors(const om_problem *jobs, const om_layout *fastest, double max_slowdown);
+/* Each job's sum of speeds in a layout. The caller frees them. */
+double *om_energy_speed_sums(const om_problem *jobs, const om_layout *layout);
 
 #endif

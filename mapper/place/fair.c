@@ -33,11 +33,18 @@ static verdict try_floor(const om_problem *problem, om_run *run, double least_sp
     return MET;
 }
 
-static double bisect(const om_problem *problem, om_run *run, om_layout *layout)
+static double bisect(const om_problem *problem, om_run *run, double least_rise, om_layout *layout)
 {
     double low = om_problem_slowest(problem, layout);
     double bound = om_bound_slowest(problem);
     double high = bound;
+    if (least_rise > 0) {
+        double tried = low * (1 + least_rise);
+        verdict found = tried > high ? UNDECIDED : try_floor(problem, run, tried, layout);
+        if (found != MET)
+            return found == IMPOSSIBLE ? tried : bound;
+        low = om_problem_slowest(problem, layout);
+    }
     for (int step = 1; !om_run_is_near(run, OM_GOAL_VALUE, low, high); step++) {
         if (om_deadline_passed(&run->deadline))
             break;
@@ -55,12 +62,12 @@ static double bisect(const om_problem *problem, om_run *run, om_layout *layout)
     return bound;
 }
 
-double om_fair(om_problem *problem, om_run *run, om_layout *layout)
+double om_fair(om_problem *problem, om_run *run, double least_rise, om_layout *layout)
 {
     if (layout->groups.count == 0)
         return 0;
     double whole = om_deadline_shorten(&run->deadline, BISECTION_SHARE_OF_TIME);
-    double bound = bisect(problem, run, layout);
+    double bound = bisect(problem, run, least_rise, layout);
     run->deadline.at_seconds = whole;
 
     /* Tasks whose speeds differ by rounding alone are equally slow. */

@@ -5,7 +5,8 @@
 #include "place/run.h"
 
 /* Improves a layout that meets the quotas, and leaves the slowest task's speed as the problem's
- * least speed. Returns a bound on that speed. */
-double om_fair(om_problem *problem, om_run *run, om_layout *layout);
+ * least speed. Unless that can rise by the share `least_rise`, it is left as it is. Returns a bound
+ * on it. */
+double om_fair(om_problem *problem, om_run *run, double least_rise, om_layout *layout);
 
 #endif

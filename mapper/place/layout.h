@@ -45,6 +45,22 @@ static inline om_mix om_layout_mix(const om_layout *layout, int group)
                     layout->shares.at + found->first_share};
 }
 
+/* How many tasks of a class a mix has. */
+static inline int om_mix_count(om_mix mix, int task_class)
+{
+    for (int i = 0; i < mix.size; i++)
+        if (mix.shares[i].id == task_class)
+            return mix.shares[i].count;
+    return 0;
+}
+
+/* Adds the speeds of `copies` nodes to each class's sum. */
+static inline void om_add_speeds(double *sums, om_mix mix, const double *speeds, int copies)
+{
+    for (int i = 0; i < mix.size; i++)
+        sums[mix.shares[i].id] += speeds[i] * mix.shares[i].count * copies;
+}
+
 static inline void om_layout_reset(om_layout *layout)
 {
     layout->groups.count = layout->shares.count = 0;

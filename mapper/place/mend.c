@@ -1,7 +1,8 @@
 #include "place/mend.h"
 
 #include <oppmap/limits.h>
-#include <stdlib.h>
+
+#include "place/shed.h"
 
 enum {
     STACKS_PER_STEP = 192
@@ -14,6 +15,7 @@ typedef struct {
     om_run *run;
     double *hardness;              /* of each class: grows whenever it finds no free place */
     om_ints pending[OM_SPARE + 1]; /* by role, the classes that were turned out */
+    int unfinished;                /* an all-or-none class that is being placed, or -1 */
 } mender;
 
 typedef struct {
@@ -35,31 +37,48 @@ static int compare_residents(const void *a, const void *b)
                                       : OM_COMPARE(x->share.id, y->share.id);
 }
 
-/* Starts from the newcomer alone, and lets residents back in, the hardest first, while rules hold.
- */
+static double hardness_on(const mender *state, int node_class, int task_class)
+{
+    const om_problem *problem = state->board->problem;
+    /* One task of an all-or-none class takes the others with it. */
+    bool is_gang = om_problem_rules(problem, task_class)->all_or_none;
+    return state->hardness[task_class] * (is_gang ? problem->tasks.at[task_class].tasks : 1) +
+           (om_problem_resident(problem, node_class, task_class).pinned > 0 ? OM_PINNED_MOVES : 0);
+}
+
+/* Lets as many of a share back in as the rules allow, and returns how many stay out. */
+static int let_in(const om_board *board, om_edit *edit, om_share share)
+{
+    for (int step = share.count; step > 0; step = MIN(step / 2, share.count)) {
+        om_edit_add(board, edit, share.id, step);
+        if (edit->free_slots < 0 || om_board_score(board, edit))
+            om_edit_add(board, edit, share.id, -step);
+        else
+            share.count -= step;
+    }
+    return share.count;
+}
+
+/* Starts from the newcomer alone, and lets residents back in, the hardest first. */
 static double turn_out(const mender *state, om_edit *edit, om_mix old, int task_class)
 {
-    resident residents[OM_MAX_SLOTS];
-    for (int i = 0; i < old.size; i++)
-        residents[i] = (resident){old.shares[i], state->hardness[old.shares[i].id]};
-    qsort(residents, old.size, sizeof *residents, compare_residents);
-
-    edit->size = om_shares_add(edit->shares, 0, (om_share){task_class, 1});
+    om_edit_empty(state->board, edit);
+    om_edit_add(state->board, edit, task_class, 1);
     if (om_board_score(state->board, edit))
         return INFINITY;
+    resident residents[OM_MAX_SLOTS];
+    for (int i = 0; i < old.size; i++)
+        residents[i] =
+            (resident){old.shares[i], hardness_on(state, old.node_class, old.shares[i].id)};
+    qsort(residents, old.size, sizeof *residents, compare_residents);
+
     double cost = 0;
     for (int i = 0; i < old.size; i++) {
-        int id = residents[i].share.id;
-        int outside = residents[i].share.count;
-        for (int step = outside; step > 0; step = MIN(step / 2, outside)) {
-            edit->size = om_shares_add(edit->shares, edit->size, (om_share){id, step});
-            if (om_board_score(state->board, edit))
-                edit->size = om_shares_add(edit->shares, edit->size, (om_share){id, -step});
-            else
-                outside -= step;
-        }
+        int outside = let_in(state->board, edit, residents[i].share);
         /* Turning out its own kind gets it nowhere. */
-        cost += id == task_class && outside > 0 ? INFINITY : outside * residents[i].hardness;
+        cost += residents[i].share.id == task_class && outside > 0
+                    ? INFINITY
+                    : outside * residents[i].hardness;
     }
     return om_board_score(state->board, edit) ? INFINITY : cost;
 }
@@ -72,9 +91,10 @@ static double draft(const mender *state, int task_class, int stack, int setting)
     double cost = om_board_draft_start(board, task_class, stack, setting)
                       ? turn_out(state, edit, om_board_mix(board, stack), task_class)
                       : 0;
+    if (isinf(cost) || om_board_most_copies(board) == 0)
+        return INFINITY;
     bool cap_binds = board->problem->terms.goal == OM_GOAL_COUNT;
-    return cap_binds && om_board_watts_after(board) > board->problem->terms.power_cap ? INFINITY
-                                                                                      : cost;
+    return cap_binds && om_board_is_over_cap(board, om_board_step(board).watts) ? INFINITY : cost;
 }
 
 static intrusion find_intrusion(const mender *state, int task_class)
@@ -92,7 +112,7 @@ static intrusion find_intrusion(const mender *state, int task_class)
             if (isinf(cost))
                 continue;
             /* Among intrusions, chance decides, which keeps the walk from going in circles. */
-            double gain = cost == 0 ? om_board_gain(board, 1) : 0;
+            double gain = cost == 0 ? om_board_gain(board, 1) : -om_board_step(board).moves;
             if (cost < best.cost || (cost == best.cost && gain > best.gain))
                 best = (intrusion){stack, setting, cost, gain};
             if (!om_problem_counts_watts(board->problem))
@@ -130,19 +150,31 @@ static int next_of_role(mender *state, om_level_role role)
 static void intrude(mender *state, int task_class)
 {
     om_board *board = state->board;
+    const om_problem *problem = board->problem;
     intrusion found = find_intrusion(state, task_class);
+    om_level_role own_role = om_problem_level(problem, task_class)->role;
     if (found.cost > 0)
-        state->hardness[task_class] +=
-            FIRST_HARDNESS[om_problem_level(board->problem, task_class)->role];
-    if (found.stack < 0)
+        state->hardness[task_class] += FIRST_HARDNESS[own_role];
+    state->unfinished = -1;
+    if (found.stack < 0) {
+        if (own_role != OM_CLOSED && om_board_is_partial(board, task_class))
+            om_shed_class(board, task_class);
         return;
-    om_mix old = om_board_mix(board, found.stack);
-    for (int i = 0; i < old.size && found.cost > 0; i++)
-        for (int copy = 0; copy < old.shares[i].count; copy++)
-            om_vector_push(state->pending[om_problem_level(board->problem, old.shares[i].id)->role],
-                           old.shares[i].id);
+    }
+    om_share old[OM_MAX_SLOTS];
+    int size = found.cost > 0 ? board->stacks.at[found.stack].size : 0;
+    memcpy(old, om_board_mix(board, found.stack).shares, size * sizeof *old);
     draft(state, task_class, found.stack, found.setting);
     om_board_apply(board, 1);
+    for (int i = 0; i < size; i++) {
+        om_level_role role = om_problem_level(problem, old[i].id)->role;
+        if (role != OM_CLOSED && old[i].id != task_class && om_board_is_partial(board, old[i].id))
+            om_shed_class(board, old[i].id);
+        for (int copy = 0; copy < old[i].count; copy++)
+            om_vector_push(state->pending[role], old[i].id);
+    }
+    if (om_board_is_partial(board, task_class) && is_wanted(board, task_class, own_role))
+        state->unfinished = task_class;
 }
 
 void om_mend(om_board *board, om_run *run, om_outcome *best, int steps)
@@ -151,12 +183,15 @@ void om_mend(om_board *board, om_run *run, om_outcome *best, int steps)
     g_autofree double *hardness = g_new(double, problem->tasks.count + 1);
     for (int c = 0; c < problem->tasks.count; c++)
         hardness[c] = FIRST_HARDNESS[om_problem_level(problem, c)->role];
-    mender state = {.board = board, .run = run, .hardness = hardness};
+    mender state = {.board = board, .run = run, .hardness = hardness, .unfinished = -1};
 
-    for (int step = 0; step < steps && board->stacks.count > 0; step++) {
-        int task_class = next_of_role(&state, OM_CLOSED);
-        if (task_class < 0 && om_board_objective(board) > best->objective)
+    for (int step = 0, next_offer = 0; step < steps && board->stacks.count > 0; step++) {
+        int task_class = state.unfinished >= 0 ? state.unfinished : next_of_role(&state, OM_CLOSED);
+        /* An offer takes a pass over the board, so in a long run of gains most are skipped. */
+        if (task_class < 0 && om_board_objective(board) > best->objective && step >= next_offer) {
             om_outcome_offer(best, board);
+            next_offer = step + board->stacks.count / STACKS_PER_STEP;
+        }
         if (task_class < 0)
             task_class = next_of_role(&state, OM_OPEN);
         if (task_class < 0 || om_deadline_passed(&run->deadline) ||
@@ -164,6 +199,8 @@ void om_mend(om_board *board, om_run *run, om_outcome *best, int steps)
             break;
         intrude(&state, task_class);
     }
+    if (problem->terms.goal == OM_GOAL_COUNT)
+        om_shed_partial_classes(board);
     om_outcome_offer(best, board);
     for (int role = OM_CLOSED; role <= OM_SPARE; role++)
         g_free(state.pending[role].at);

@@ -28,18 +28,42 @@ void om_mover_clear(om_mover *mover)
     g_free(mover->waiting.at);
     g_free(mover->listed);
     g_free(mover->focus.at);
+    om_buckets_clear(&mover->preferred);
+    om_buckets_clear(&mover->vacated);
 }
 
-void om_mover_focus_on_floors(om_mover *mover)
+static void survey_stack(om_mover *mover, int stack)
 {
     const om_board *board = mover->board;
-    mover->focus.count = 0;
-    for (int s = 0; s < board->stacks.count && board->speed_sum; s++) {
-        om_mix mix = om_board_mix(board, s);
-        for (int i = 0; i < mix.size; i++)
-            if (om_board_is_under_floor(board, mix.shares[i].id))
-                om_vector_push(mover->focus, s);
+    const om_problem *problem = board->problem;
+    om_mix mix = om_board_mix(board, stack);
+    const om_node_class *node = &problem->nodes.at[mix.node_class];
+    for (int i = 0; i < mix.size && board->speed_sum; i++)
+        if (om_board_is_under_floor(board, mix.shares[i].id))
+            om_vector_push(mover->focus, stack);
+    int count = 0;
+    const int *preferences =
+        om_keys_ints(&problem->terms.geography->localities, node->locality, &count);
+    for (int i = 0; i < count; i++)
+        om_buckets_put(&mover->preferred, preferences[i], stack);
+    for (int r = 0; r < node->resident_count && board->stacks.at[stack].score.moves > 0; r++) {
+        om_resident resident = problem->residents.at[node->first_resident + r];
+        if (om_mix_count(mix, resident.id) < resident.count)
+            om_buckets_put(&mover->vacated, resident.id, stack);
     }
+}
+
+void om_mover_survey(om_mover *mover)
+{
+    const om_problem *problem = mover->board->problem;
+    int preferences = om_keys_count(&problem->terms.rates->input->cluster.preferences);
+    mover->focus.count = 0;
+    if (preferences == 0 && !problem->terms.is_replan && !mover->board->speed_sum)
+        return;
+    for (int s = 0; s < mover->board->stacks.count; s++)
+        survey_stack(mover, s);
+    om_buckets_sort(&mover->preferred, preferences);
+    om_buckets_sort(&mover->vacated, problem->tasks.count);
 }
 
 static bool one_in(om_mover *mover, int odds)
@@ -61,7 +85,8 @@ static int pick_slot(om_mover *mover, int stack)
     int slots = om_problem_machine(mover->board->problem, mix.node_class)->slots;
     int slot = om_random_below(mover->random, slots);
     for (int i = 0; i < mix.size; i++) {
-        slot -= mix.shares[i].count;
+        slot -=
+            mix.shares[i].count * om_problem_rules(mover->board->problem, mix.shares[i].id)->slots;
         if (slot < 0)
             return mix.shares[i].id;
     }
@@ -93,17 +118,58 @@ static void pick_clock(om_mover *mover, om_edit *edit)
     edit->setting = CLAMP(drawn, clocks.top, clocks.end - 1);
 }
 
+static int pick_from(om_mover *mover, const om_buckets *stacks, int key)
+{
+    int count = stacks->first && key >= 0 ? om_buckets_size(stacks, key) : 0;
+    return count > 0 ? om_buckets_get(stacks, key)[om_random_below(mover->random, count)] : -1;
+}
+
+/* Often a node that the class has left, or one that it prefers. */
+static int pick_destination(om_mover *mover, int task_class)
+{
+    int stack = -1;
+    if (task_class >= 0 && mover->vacated.first && one_in(mover, 4))
+        stack = pick_from(mover, &mover->vacated, task_class);
+    if (task_class >= 0 && mover->preferred.first && stack < 0 && !one_in(mover, 4))
+        stack = pick_from(mover, &mover->preferred,
+                          om_problem_rules(mover->board->problem, task_class)->prefers);
+    return stack < 0 ? pick_stack(mover) : stack;
+}
+
+static void transfer(const om_board *board, om_edit *from, om_edit *to, int task_class)
+{
+    om_edit_add(board, from, task_class, -1);
+    om_edit_add(board, to, task_class, 1);
+}
+
+/* Where tasks differ in size, one may have to trade places with several. */
+static bool make_room(om_mover *mover, om_edit *crowded, om_edit *other, int newcomer)
+{
+    while (crowded->free_slots < 0) {
+        int i = om_random_below(mover->random, crowded->size);
+        if (crowded->shares[i].id == newcomer)
+            i = (i + 1) % crowded->size;
+        if (crowded->shares[i].id == newcomer)
+            return false;
+        transfer(mover->board, crowded, other, crowded->shares[i].id);
+    }
+    return other->free_slots >= 0;
+}
+
 static bool swap_slots(om_mover *mover)
 {
     int a = pick_stack(mover);
-    int b = pick_stack(mover);
     int from_a = pick_slot(mover, a);
+    int b = pick_destination(mover, from_a);
     int from_b = pick_slot(mover, b);
     if (from_a == from_b)
         return false;
-    om_board_edit(mover->board, a, a, from_a, from_b);
-    om_board_edit(mover->board, b, b, from_b, from_a);
-    return true;
+    om_edit *first = om_board_edit(mover->board, a, a);
+    om_edit *second = om_board_edit(mover->board, b, b);
+    transfer(mover->board, first, second, from_a);
+    transfer(mover->board, second, first, from_b);
+    return first->free_slots < 0 ? make_room(mover, first, second, from_b)
+                                 : make_room(mover, second, first, from_a);
 }
 
 static bool swap_nodes(om_mover *mover)
@@ -112,26 +178,35 @@ static bool swap_nodes(om_mover *mover)
     int b = pick_stack(mover);
     if (mover->board->stacks.at[a].node_class == mover->board->stacks.at[b].node_class)
         return false;
-    om_board_edit(mover->board, a, b, -1, -1);
-    om_board_edit(mover->board, b, a, -1, -1);
-    return true;
+    return om_board_edit(mover->board, a, b)->free_slots >= 0 &&
+           om_board_edit(mover->board, b, a)->free_slots >= 0;
+}
+
+/* One task at a time can only complete an all-or-none class. */
+static bool would_split(const om_board *board, int task_class)
+{
+    return task_class >= 0 && om_problem_rules(board->problem, task_class)->all_or_none &&
+           !om_board_is_partial(board, task_class);
 }
 
 static bool swap_with_waiting(om_mover *mover, int started)
 {
-    int stack = pick_stack(mover);
+    om_board *board = mover->board;
+    int stack = pick_destination(mover, started);
     int stopped = pick_slot(mover, stack);
-    if (started == stopped)
+    if (started == stopped || would_split(board, started) || would_split(board, stopped))
         return false;
-    om_board_begin(mover->board, started, stopped);
-    om_board_edit(mover->board, stack, stack, stopped, started);
-    return true;
+    om_board_begin(board, started, stopped);
+    om_edit *edit = om_board_edit(board, stack, stack);
+    om_edit_add(board, edit, stopped, -1);
+    om_edit_add(board, edit, started, 1);
+    return edit->free_slots >= 0;
 }
 
 static bool reclock(om_mover *mover)
 {
     int stack = pick_stack(mover);
-    om_edit *edit = om_board_edit(mover->board, stack, stack, -1, -1);
+    om_edit *edit = om_board_edit(mover->board, stack, stack);
     pick_clock(mover, edit);
     return edit->setting != mover->board->stacks.at[stack].setting;
 }
@@ -144,7 +219,7 @@ static bool draft(om_mover *mover, bool may_reclock)
         return swap_nodes(mover);
     if (kind <= 2 && may_reclock && (kind == 1 || om_problem_counts_watts(board->problem)))
         return reclock(mover);
-    if (kind == 3 && board->watts > board->problem->terms.power_cap)
+    if (kind == 3 && om_board_is_over_cap(board, 0))
         return swap_with_waiting(mover, -1);
     int started = kind >= 12 ? pick_waiting(mover) : -1;
     return started >= 0 ? swap_with_waiting(mover, started) : swap_slots(mover);
@@ -155,16 +230,16 @@ int om_mover_propose(om_mover *mover)
     om_board *board = mover->board;
     bool may_reclock = mover->has_clocks && !mover->keep_clocks;
     om_board_begin(board, -1, -1);
-    int copies =
-        board->stacks.count > 0 && draft(mover, may_reclock) ? om_board_most_copies(board) : 0;
-    for (int e = 0; e < board->change.edit_count && copies > 0; e++) {
+    if (board->stacks.count == 0 || !draft(mover, may_reclock))
+        return 0;
+    for (int e = 0; e < board->change.edit_count; e++) {
         om_edit *edit = &board->change.edits[e];
         if (may_reclock && one_in(mover, om_problem_counts_watts(board->problem) ? 4 : 16))
             pick_clock(mover, edit);
         if (om_board_score(board, edit))
             return 0;
     }
-    return copies;
+    return om_board_most_copies(board);
 }
 
 void om_mover_apply(om_mover *mover, int copies)

@@ -2,6 +2,7 @@
 #ifndef OM_PLACE_MOVES_H
 #define OM_PLACE_MOVES_H
 
+#include "base/buckets.h"
 #include "place/run.h"
 
 typedef struct {
@@ -11,15 +12,18 @@ typedef struct {
     bool has_clocks;
     om_ints waiting; /* classes that had waiting tasks when last seen */
     bool *listed;
-    om_ints focus; /* stacks that get a third of all picks, if there are any */
+
+    /* Where tries are likeliest to pay, as of the last survey. With none, all are uniform. */
+    om_ints focus;        /* stacks that hold a class under its floor */
+    om_buckets preferred; /* stacks, by preference */
+    om_buckets vacated;   /* stacks, by the class of a resident that has left */
 } om_mover;
 
 void om_mover_init(om_mover *mover, om_board *board, om_random *random);
 void om_mover_clear(om_mover *mover);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_mover, om_mover_clear)
 
-/* Puts the focus on the stacks that hold a class which is under its floor. */
-void om_mover_focus_on_floors(om_mover *mover);
+void om_mover_survey(om_mover *mover);
 
 /* Drafts and scores a random change on the board. Returns on how many nodes it can be made, which
  * is 0 if it is not allowed or changes nothing. */

@@ -2,8 +2,6 @@
 #include "place/plan.h"
 
 #include "place/admit.h"
-#include "place/baseline.h"
-#include "place/reason.h"
 #include "profile/watts.h"
 
 static void judge(om_plan_summary *summary, const om_solver *solver, const om_answer *answer)
@@ -27,39 +25,81 @@ static void judge(om_plan_summary *summary, const om_solver *solver, const om_an
         summary->status = run->deadline.timed_out ? OM_STATUS_TIME_LIMIT : OM_STATUS_FEASIBLE;
 }
 
-static void write_notes(om_plan *plan, const om_solver *solver)
+void om_plan_note_assumptions(om_plan *plan, const om_rates *rates)
 {
-    const om_plan_summary *summary = &plan->audit.summary;
-    if (summary->assumed_tasks > 0 && !solver->rates->has_pairs)
+    int assumed = plan->audit.summary.assumed_tasks;
+    if (assumed > 0 && !rates->has_pairs)
+        g_ptr_array_add(plan->notes, g_strdup("the profiles have no pair rows, so tasks that share "
+                                              "a node are assumed not to slow each other"));
+    else if (assumed > 0)
         g_ptr_array_add(plan->notes,
-                        g_strdup("the profiles have no pair rows, so tasks that share a "
-                                 "node are assumed not to slow each other"));
-    else if (summary->assumed_tasks > 0)
-        g_ptr_array_add(
-            plan->notes,
-            g_strdup_printf("%d of the tasks run beside an app that they were not measured "
-                            "with; their worst known slowdown is assumed",
-                            summary->assumed_tasks));
-    if (summary->unplaced > 0 && !solver->admitted_all_it_can &&
-        !om_admit_is_whole(&solver->merge.coarse))
-        g_ptr_array_add(plan->notes, g_strdup("it is not proven that no plan places more tasks"));
-    if (solver->run.glpk_failed)
-        g_ptr_array_add(plan->notes,
-                        g_strdup("GLPK failed, so the plan was finished by search alone "
-                                 "and its bound may be weak"));
+                        g_strdup_printf("%d of the tasks run beside an app that they were not "
+                                        "measured with; their worst known slowdown is assumed",
+                                        assumed));
+}
+
+static void write_notes(om_plan *plan, const om_solver *solver, const om_answer *answer)
+{
+    const struct {
+        bool applies;
+        const char *text;
+    } notes[] = {
+        {!solver->admitted_all_it_can && !om_admit_is_whole(&solver->merge.coarse),
+         "it is not proven that no plan places more tasks"},
+        {solver->settings.max_moves >= 0 && plan->transition &&
+             plan->transition->departures > solver->settings.max_moves,
+         "the current placement breaks rules, and mending that takes more moves than the limit"},
+        {answer->floors_were_lowered, "some jobs cannot be brought within the slowdown from where "
+                                      "they are; those are kept as fast as they can be"},
+        {solver->run.glpk_failed,
+         "GLPK failed, so the plan was finished by search alone and its bound may be weak"},
+    };
+    om_plan_note_assumptions(plan, solver->rates);
+    for (size_t i = 0; i < G_N_ELEMENTS(notes); i++)
+        if (notes[i].applies)
+            g_ptr_array_add(plan->notes, g_strdup(notes[i].text));
     g_ptr_array_add(plan->notes, NULL);
 }
 
-static bool accept(const om_plan *plan, const om_plan_settings *settings, om_error *error)
+bool om_plan_require_empty_watts(const om_plan *plan, const om_plan_settings *settings,
+                                 om_error *error)
 {
-    const om_audit *audit = &plan->audit;
     const char *purpose = om_settings_watts_purpose(settings);
-    if (purpose && audit->unknown_empty >= 0)
-        return om_watts_fail_empty(&plan->input->cluster, audit->unknown_empty,
-                                   settings->power_down, purpose, error);
-    return audit->violations->len == 0 ||
-           om_fail(error, OM_ERROR_INTERNAL, "internal fault: the plan failed its check: %s",
-                   (const char *)audit->violations->pdata[0]);
+    return !purpose || plan->audit.unknown_empty < 0 ||
+           om_watts_fail_empty(&plan->input->cluster, plan->audit.unknown_empty,
+                               settings->power_down, purpose, error);
+}
+
+bool om_plan_require_valid(const om_plan *plan, om_error *error)
+{
+    const om_violation *first = plan->audit.violations.at;
+    return plan->audit.violations.count == 0 ||
+           om_fail(error, OM_ERROR_INTERNAL, "internal fault: the plan breaks the rule %s: %s",
+                   first->rule, first->text);
+}
+
+om_plan *om_plan_new(const om_rates *rates, const om_plan_settings *settings, om_layout placement,
+                     double *floors)
+{
+    om_plan *plan = g_new0(om_plan, 1);
+    plan->input = rates->input;
+    plan->power_down = settings->power_down;
+    plan->notes = g_ptr_array_new_with_free_func(g_free);
+    plan->texts = g_string_chunk_new(4096);
+    plan->placement = placement;
+    plan->floors = floors;
+    om_check(&plan->audit, rates, settings, &plan->placement, floors);
+    om_average_add(&plan->average, &rates->input->cluster, &plan->audit);
+    return plan;
+}
+
+void om_plan_hold_against(om_plan *plan, const om_rates *rates, const om_plan_settings *settings,
+                          const om_layout *current, double max_moves)
+{
+    g_auto(om_audit) before;
+    om_check(&before, rates, settings, current, NULL);
+    plan->transition = om_transition_new(plan->input, (om_audited){current, &before},
+                                         (om_audited){&plan->placement, &plan->audit}, max_moves);
 }
 
 om_plan *om_plan_from_solver(om_solver *solver, om_policy policy, bool with_bound, om_error *error)
@@ -67,21 +107,23 @@ om_plan *om_plan_from_solver(om_solver *solver, om_policy policy, bool with_boun
     g_auto(om_answer) answer = {0};
     if (!om_solver_answer(solver, policy, with_bound, &answer, error))
         return NULL;
-    g_autoptr(om_plan) plan = g_new0(om_plan, 1);
-    plan->input = solver->input;
-    plan->power_down = solver->settings.power_down;
-    plan->notes = g_ptr_array_new_with_free_func(g_free);
-    plan->placement = answer.placement;
+    const om_problem *jobs = &solver->posed.problem;
+    g_autoptr(om_plan) plan = om_plan_new(solver->rates, &solver->settings, answer.placement,
+                                          g_steal_pointer(&answer.floors));
     answer.placement = (om_layout){0};
-    om_check(&plan->audit, solver->rates, &solver->settings, &plan->placement, answer.floors);
-    if (!accept(plan, &solver->settings, error))
+    if (solver->input->current)
+        om_plan_hold_against(plan, solver->rates, &solver->settings, &solver->posed.current,
+                             jobs->terms.max_moves);
+    if (!om_plan_require_empty_watts(plan, &solver->settings, error) ||
+        !om_plan_require_valid(plan, error))
         return NULL;
 
     om_plan_summary *summary = &plan->audit.summary;
     summary->policy = policy;
-    summary->gain_over_random = NAN;
     judge(summary, solver, &answer);
-    write_notes(plan, solver);
+    write_notes(plan, solver, &answer);
+    if (plan->transition)
+        om_transition_order(plan->transition, jobs);
     if (summary->unplaced > 0)
         plan->reasons = om_reasons(solver, &plan->placement, &plan->audit);
     return g_steal_pointer(&plan);
@@ -97,9 +139,8 @@ om_plan *om_plan_solve(const om_input *input, const om_plan_settings *settings, 
     om_plan_summary *summary = &plan->audit.summary;
     summary->solve_seconds = om_clock_seconds() - start;
     if (settings->compare_with_random) {
-        g_auto(om_average) baseline = {0};
-        om_baseline_measure(&baseline, solver);
-        summary->gain_over_random = om_baseline_gain(&baseline, summary);
+        om_baseline_measure(&plan->baseline, solver);
+        summary->gain_over_random = om_summary_gain(summary, plan->baseline.summary.value);
     }
     return plan;
 }
@@ -110,7 +151,12 @@ void om_plan_free(om_plan *plan)
         return;
     om_layout_clear(&plan->placement);
     om_audit_clear(&plan->audit);
+    om_average_clear(&plan->average);
+    om_average_clear(&plan->baseline);
+    g_free(plan->floors);
     g_free(plan->reasons);
+    om_transition_free(plan->transition);
+    g_string_chunk_free(plan->texts);
     g_ptr_array_unref(plan->notes);
     g_free(plan->runs);
     for (int g = 0; g < plan->groups.count; g++)
@@ -128,4 +174,9 @@ const om_plan_summary *om_plan_get_summary(const om_plan *plan)
 const char *const *om_plan_notes(const om_plan *plan)
 {
     return (const char *const *)plan->notes->pdata;
+}
+
+const om_changes *om_plan_changes(const om_plan *plan)
+{
+    return plan->transition ? &plan->transition->changes : NULL;
 }

@@ -1,50 +1,73 @@
 /* A plan as groups of nodes that run the same mix. */
-#include <stdlib.h>
+#include <oppmap/limits.h>
 
 #include "base/hostlist.h"
 #include "place/plan.h"
 
 typedef struct {
     om_plan *plan;
-    om_layout distinct; /* with machine types for node classes */
+    om_layout distinct; /* with `kinds` for node classes */
     om_keys index;
     OM_VECTOR(om_hostlist_writer) hosts;
     int member_count;
+    GString *text;
+    om_keys kinds; /* what else than the mix tells groups apart */
 } grouper;
 
-/* `source` is a group of the placement, or -1 for empty nodes. */
-static om_plan_group describe(grouper *state, int machine, int source)
+void om_plan_append_member(GString *text, om_plan_member member)
 {
+    if (member.tasks == 0)
+        return;
+    g_string_append(text, text->len > 0 ? " + " : "");
+    if (member.tasks > 1)
+        g_string_append_printf(text, "%d×", member.tasks);
+    g_string_append(text, member.job);
+}
+
+/* `source` is a group of the placement, or -1 for empty nodes. */
+static om_plan_group describe(grouper *state, om_node_kind kind, int source)
+{
+    int machine = kind.machine;
     const om_plan *plan = state->plan;
     const om_cluster *cluster = &plan->input->cluster;
-    om_plan_group group = {
-        .machine = om_names_get(&cluster->machine_names, machine),
-        .watts = om_machine_empty_watts(&cluster->machines.at[machine], plan->power_down),
-        .members = plan->members + state->member_count};
+    om_plan_group group = {.machine = om_names_get(&cluster->machine_names, machine),
+                           .watts = om_machine_empty_watts(&cluster->machines.at[machine],
+                                                           kind.state, plan->power_down),
+                           .text = kind.state == OM_DOWN ? "(down)" : "(nothing)",
+                           .members = plan->members + state->member_count};
     if (source < 0)
         return group;
     const om_group *placed = &plan->placement.groups.at[source];
-    group.mhz = plan->input->profile.settings.at[placed->setting].mhz;
+    group.mhz = placed->setting < 0 ? 0 : plan->input->profile.settings.at[placed->setting].mhz;
     group.watts = plan->audit.watts[source];
     group.member_count = placed->size;
     for (int i = placed->first_share; i < placed->first_share + placed->size; i++) {
         om_share share = plan->placement.shares.at[i];
         plan->members[state->member_count++] = (om_plan_member){
             om_names_get(&cluster->job_names, share.id), share.count, plan->audit.speeds[i]};
+        om_plan_append_member(state->text, plan->members[state->member_count - 1]);
     }
+    group.text = g_string_chunk_insert(plan->texts, state->text->str);
+    g_string_truncate(state->text, 0);
     return group;
 }
 
-static void add_nodes(grouper *state, int machine, int source, int first_node, int count)
+static void add_nodes(grouper *state, om_node_kind kind, int source, int first_node, int count)
 {
     om_plan *plan = state->plan;
     if (count == 0)
         return;
     om_mix mix = source < 0 ? (om_mix){0} : om_layout_mix(&plan->placement, source);
-    mix.node_class = machine;
+    /* Locality can give one mix different speeds. */
+    double key[OM_MAX_SLOTS + 2];
+    key[0] = kind.machine;
+    key[1] = kind.state == OM_DOWN;
+    for (int i = 0; i < mix.size; i++)
+        key[i + 2] = plan->audit.speeds[plan->placement.groups.at[source].first_share + i];
+    mix.node_class = om_keys_add(&state->kinds, key, (mix.size + 2) * sizeof *key);
     int id = om_layout_merge(&state->distinct, &state->index, mix, count);
     if (id == plan->groups.count) {
-        om_vector_push(plan->groups, describe(state, machine, source));
+        om_vector_push(plan->groups, describe(state, kind, source));
         om_vector_push(state->hosts, om_hostlist_writer_new());
     }
     plan->groups.at[id].node_count += count;
@@ -64,7 +87,7 @@ static void make_groups(om_plan *plan)
 {
     const om_cluster *cluster = &plan->input->cluster;
     const om_layout *placement = &plan->placement;
-    grouper state = {.plan = plan};
+    grouper state = {.plan = plan, .text = g_string_new(NULL)};
     plan->members = g_new(om_plan_member, placement->shares.count + 1);
     for (int r = 0, g = 0; r < cluster->node_ranges.count; r++) {
         const om_node_range *range = &cluster->node_ranges.at[r];
@@ -72,11 +95,11 @@ static void make_groups(om_plan *plan)
         int end = next + range->node_count;
         for (; g < placement->groups.count && placement->groups.at[g].first_node < end; g++) {
             const om_group *group = &placement->groups.at[g];
-            add_nodes(&state, range->machine, -1, next, group->first_node - next);
-            add_nodes(&state, range->machine, g, group->first_node, group->nodes);
+            add_nodes(&state, range->kind, -1, next, group->first_node - next);
+            add_nodes(&state, range->kind, g, group->first_node, group->nodes);
             next = group->first_node + group->nodes;
         }
-        add_nodes(&state, range->machine, -1, next, end - next);
+        add_nodes(&state, range->kind, -1, next, end - next);
     }
     for (int id = 0; id < state.hosts.count; id++)
         plan->groups.at[id].nodes = om_hostlist_writer_finish(&state.hosts.at[id]);
@@ -85,6 +108,8 @@ static void make_groups(om_plan *plan)
     om_layout_clear(&state.distinct);
     om_keys_clear(&state.index);
     g_free(state.hosts.at);
+    g_string_free(state.text, TRUE);
+    om_keys_clear(&state.kinds);
 }
 
 int om_plan_group_count(om_plan *plan)

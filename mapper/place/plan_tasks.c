@@ -11,13 +11,34 @@ om_plan_job om_plan_get_job(const om_plan *plan, int index)
     const om_cluster *cluster = &plan->input->cluster;
     const om_job *job = &cluster->jobs.at[index];
     const om_job_audit *totals = &plan->audit.jobs[index];
+    bool has_reason = plan->reasons && totals->placed < job->tasks;
     return (om_plan_job){.job = om_names_get(&cluster->job_names, index),
                          .app = om_names_get(&cluster->app_names, job->app),
                          .tasks = job->tasks,
                          .unplaced = job->tasks - totals->placed,
                          .mean_speed = job->tasks > 0 ? totals->speed_sum / job->tasks : NAN,
                          .slowest = totals->placed > 0 ? totals->slowest : NAN,
-                         .reason = plan->reasons ? plan->reasons[index] : NULL};
+                         .reason = has_reason ? om_reason_text(plan->reasons[index]) : NULL,
+                         .rule = has_reason ? om_rule_name(plan->reasons[index].rule) : NULL};
+}
+
+int om_plan_app_count(const om_plan *plan)
+{
+    return om_keys_count(&plan->input->cluster.app_names);
+}
+
+om_plan_app om_plan_get_app(const om_plan *plan, int index)
+{
+    double speed = plan->average.app_speed[index];
+    double random_speed = plan->baseline.app_speed ? plan->baseline.app_speed[index] : NAN;
+    return (om_plan_app){om_names_get(&plan->input->cluster.app_names, index),
+                         (int)plan->average.app_tasks[index], speed, random_speed,
+                         speed / random_speed - 1};
+}
+
+bool om_plan_has_pins(const om_plan *plan)
+{
+    return plan->input->current && plan->input->current->has_pins;
 }
 
 static int run_length(const om_plan *plan, const om_task_run *run)
@@ -76,6 +97,23 @@ static const om_task_run *find_run(om_plan *plan, int task)
     return &runs[low];
 }
 
+/* With a current placement tasks are not interchangeable: each keeps its number, and its node if it
+ * can. */
+static void follow_transition(const om_plan *plan, int index, om_plan_task *task)
+{
+    const om_seating *after = &plan->transition->after;
+    const om_roster *current = plan->input->current;
+    int node = after->node[index];
+    task->task = current->number[index];
+    if (node < 0)
+        return;
+    task->node = om_names_get(&plan->input->cluster.node_names, node);
+    task->mhz =
+        after->setting[node] < 0 ? 0 : plan->input->profile.settings.at[after->setting[node]].mhz;
+    task->speed = after->speed[index];
+    task->pinned = current->pinned[index] && current->node[index] == node;
+}
+
 om_plan_task om_plan_get_task(om_plan *plan, int index)
 {
     if (!plan->runs)
@@ -86,14 +124,16 @@ om_plan_task om_plan_get_task(om_plan *plan, int index)
     om_plan_task task = {.job = om_names_get(&cluster->job_names, run->job),
                          .task = run->first_in_job + offset,
                          .speed = NAN};
-    if (run->group < 0) {
-        task.reason = plan->reasons[run->job];
+    if (plan->transition)
+        follow_transition(plan, index, &task);
+    if (plan->transition ? !task.node : run->group < 0)
+        task.reason = om_plan_get_job(plan, run->job).reason;
+    if (plan->transition || run->group < 0)
         return task;
-    }
     const om_group *group = &plan->placement.groups.at[run->group];
     int node = group->first_node + offset / plan->placement.shares.at[run->share].count;
     task.node = om_names_get(&cluster->node_names, node);
-    task.mhz = plan->input->profile.settings.at[group->setting].mhz;
+    task.mhz = group->setting < 0 ? 0 : plan->input->profile.settings.at[group->setting].mhz;
     task.speed = plan->audit.speeds[run->share];
     return task;
 }

@@ -10,13 +10,13 @@ enum {
 };
 
 static const struct {
-    bool knows_solo;
+    om_known_solo solo;
     om_known_slowdowns slowdowns;
 } KNOWLEDGE[] = {
-    [OM_POLICY_M] = {true, OM_SLOWDOWNS_UNKNOWN},
-    [OM_POLICY_CS] = {false, OM_SLOWDOWNS_OF_EACH_MACHINE},
-    [OM_POLICY_C] = {false, OM_SLOWDOWNS_OF_ONE_MACHINE},
-    [OM_POLICY_RANDOM] = {false, OM_SLOWDOWNS_UNKNOWN},
+    [OM_POLICY_M] = {OM_SOLO_MEASURED, OM_SLOWDOWNS_UNKNOWN},
+    [OM_POLICY_CS] = {OM_SOLO_BY_CLOCK, OM_SLOWDOWNS_OF_EACH_MACHINE},
+    [OM_POLICY_C] = {OM_SOLO_BY_CLOCK, OM_SLOWDOWNS_OF_ONE_MACHINE},
+    [OM_POLICY_RANDOM] = {OM_SOLO_BY_CLOCK, OM_SLOWDOWNS_UNKNOWN},
 };
 
 void om_policy_view_init(om_policy_view *view, const om_problem *problem, om_policy policy,
@@ -28,16 +28,16 @@ void om_policy_view_init(om_policy_view *view, const om_problem *problem, om_pol
         return;
 
     om_terms *terms = &view->problem.terms;
-    view->belief =
-        om_belief_new(terms->rates, KNOWLEDGE[policy].knows_solo, KNOWLEDGE[policy].slowdowns);
+    view->belief = om_belief_new(terms->rates, KNOWLEDGE[policy].solo, KNOWLEDGE[policy].slowdowns);
     terms->belief = view->belief;
+    terms->ignores_locality = policy == OM_POLICY_RANDOM;
     if (policy == OM_POLICY_RANDOM)
         terms->goal = OM_GOAL_VALUE;
     for (int c = 0; c < view->problem.tasks.count; c++) {
         om_task_class *task = &view->problem.tasks.at[c];
         if (policy == OM_POLICY_RANDOM)
             task->worth = 1;
-        else if (objective == OM_OBJECTIVE_IPS && !KNOWLEDGE[policy].knows_solo)
+        else if (objective == OM_OBJECTIVE_IPS && KNOWLEDGE[policy].solo != OM_SOLO_MEASURED)
             task->worth /= terms->rates->best_rate[task->shape.app];
     }
     om_problem_scale_worths(&view->problem);

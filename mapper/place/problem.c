@@ -7,6 +7,7 @@ void om_problem_clear(om_problem *problem)
     g_free(problem->tasks.at);
     g_free(problem->nodes.at);
     g_free(problem->levels.at);
+    g_free(problem->residents.at);
     *problem = (om_problem){0};
 }
 
@@ -16,6 +17,7 @@ void om_problem_copy(om_problem *copy, const om_problem *source)
     om_vector_append(copy->tasks, source->tasks);
     om_vector_append(copy->nodes, source->nodes);
     om_vector_append(copy->levels, source->levels);
+    om_vector_append(copy->residents, source->residents);
 }
 
 double om_problem_scale_worths(om_problem *problem)
@@ -40,48 +42,6 @@ void om_problem_count_levels(om_problem *problem, int level_count)
     }
 }
 
-static void list_apps(const om_problem *problem, om_mix mix, om_share *apps)
-{
-    for (int i = 0; i < mix.size; i++)
-        apps[i] = (om_share){problem->tasks.at[mix.shares[i].id].shape.app, mix.shares[i].count};
-}
-
-om_rule om_problem_score(const om_problem *problem, om_mix mix, om_score *score, double *speeds)
-{
-    const om_terms *terms = &problem->terms;
-    *score = (om_score){0};
-    if (mix.size == 0)
-        return OM_RULE_NONE;
-    if (om_shares_total(mix.shares, mix.size) > om_problem_machine(problem, mix.node_class)->slots)
-        return OM_RULE_SLOTS;
-
-    om_share apps[OM_MAX_SLOTS];
-    list_apps(problem, mix, apps);
-    double *watts = om_problem_counts_watts(problem) ? &score->watts : NULL;
-    if (!om_rates_evaluate(terms->rates, mix.setting, apps, mix.size, speeds, watts))
-        return OM_RULE_CANNOT_RUN;
-    if (watts)
-        *watts -= om_problem_node_empty_watts(problem, mix.node_class);
-
-    double limited[OM_MAX_SLOTS];
-    const double *believed = speeds;
-    if (terms->belief != terms->rates) {
-        om_rates_evaluate(terms->belief, mix.setting, apps, mix.size, limited, NULL);
-        believed = limited;
-    }
-    for (int i = 0; i < mix.size; i++) {
-        const om_task_class *task = &problem->tasks.at[mix.shares[i].id];
-        if (speeds[i] < task->shape.min_speed - OM_ROUNDING || believed[i] < terms->least_speed)
-            return OM_RULE_MIN_SPEED;
-        score->value += mix.shares[i].count * task->worth * believed[i];
-    }
-    if (terms->max_clock_loss < 1 &&
-        om_rates_clock_loss(terms->rates, mix.setting, apps, mix.size, speeds) >
-            terms->max_clock_loss + OM_ROUNDING)
-        return OM_RULE_CLOCK_LOSS;
-    return OM_RULE_NONE;
-}
-
 int *om_problem_placed(const om_problem *problem, const om_layout *layout)
 {
     int *placed = g_new0(int, problem->tasks.count + 1);
@@ -93,19 +53,50 @@ int *om_problem_placed(const om_problem *problem, const om_layout *layout)
     return placed;
 }
 
-double om_problem_slowest(const om_problem *problem, const om_layout *layout)
+om_mix om_problem_residents(const om_problem *problem, int node_class, om_share *shares)
 {
-    double slowest = INFINITY;
-    for (int g = 0; g < layout->groups.count; g++) {
-        om_mix mix = om_layout_mix(layout, g);
-        om_share apps[OM_MAX_SLOTS];
-        double speeds[OM_MAX_SLOTS];
-        list_apps(problem, mix, apps);
-        om_rates_evaluate(problem->terms.belief, mix.setting, apps, mix.size, speeds, NULL);
-        for (int i = 0; i < mix.size; i++)
-            slowest = MIN(slowest, speeds[i]);
+    const om_node_class *node = &problem->nodes.at[node_class];
+    for (int r = 0; r < node->resident_count; r++) {
+        om_resident resident = problem->residents.at[node->first_resident + r];
+        shares[r] = (om_share){resident.id, resident.count};
     }
-    return slowest;
+    return (om_mix){node_class, node->setting, node->resident_count, shares};
+}
+
+void om_problem_current(const om_problem *problem, om_layout *layout)
+{
+    om_share shares[OM_MAX_SLOTS];
+    om_layout_reset(layout);
+    for (int k = 0; k < problem->nodes.count; k++)
+        if (problem->nodes.at[k].resident_count > 0)
+            om_layout_add(layout, om_problem_residents(problem, k, shares),
+                          problem->nodes.at[k].nodes);
+}
+
+double om_problem_newcomers(const om_problem *problem)
+{
+    double tasks = 0;
+    for (int c = 0; c < problem->tasks.count; c++)
+        tasks += problem->tasks.at[c].tasks;
+    for (int k = 0; k < problem->nodes.count; k++) {
+        const om_node_class *node = &problem->nodes.at[k];
+        for (int r = node->first_resident; r < node->first_resident + node->resident_count; r++)
+            tasks -= (double)node->nodes * problem->residents.at[r].count;
+    }
+    return MAX(tasks, 0);
+}
+
+double om_problem_most_moves(const om_problem *problem)
+{
+    double moves = 0;
+    for (int k = 0; k < problem->nodes.count; k++) {
+        const om_node_class *node = &problem->nodes.at[k];
+        moves += node->nodes * node->fixed_moves;
+        for (int r = node->first_resident; r < node->first_resident + node->resident_count; r++)
+            moves += (double)node->nodes *
+                     (problem->residents.at[r].count - problem->residents.at[r].pinned);
+    }
+    return MIN(moves, problem->terms.max_moves);
 }
 
 double om_problem_peak_speed(const om_problem *problem, const om_task_class *task)
@@ -119,7 +110,8 @@ double om_problem_peak_speed(const om_problem *problem, const om_task_class *tas
 double om_problem_node_empty_watts(const om_problem *problem, int node_class)
 {
     double watts =
-        om_machine_empty_watts(om_problem_machine(problem, node_class), problem->terms.power_down);
+        om_machine_empty_watts(om_problem_machine(problem, node_class),
+                               problem->nodes.at[node_class].state, problem->terms.power_down);
     return isnan(watts) ? 0 : watts;
 }
 

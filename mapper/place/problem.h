@@ -9,7 +9,7 @@
 typedef struct {
     double min_speed;
     int app;
-    int unused;
+    int rules; /* in om_terms.rules */
 } om_shape;
 
 typedef struct {
@@ -26,10 +26,35 @@ static inline double om_task_class_demand(const om_task_class *task)
     return MAX(task->shape.min_speed, task->floor / task->tasks);
 }
 
+/* Tasks of one class that run on a node now. */
 typedef struct {
+    int id;
+    int count;
+    int pinned; /* of those */
+} om_resident;
+
+/* It has no padding, so that its bytes can be a key. */
+typedef struct {
+    double fixed_moves; /* by residents whose class is not in this problem */
     int machine;
+    om_node_state state;
+    int site, locality;                 /* in om_geography */
+    int rack;                           /* -1 if each node is its own, or no job cares */
+    int first_resident, resident_count; /* sorted by id */
+    int setting;                        /* that the residents run at */
+    int first_node;                     /* in a posed problem */
     int nodes;
 } om_node_class;
+
+/* What labels and data make of nodes. */
+typedef struct {
+    om_keys sites;      /* arrays of bool: whether each requirement is met */
+    om_keys localities; /* sets of the preferences that list a node */
+} om_geography;
+
+/* A pin is kept by counting its breach as more moves than are ever allowed. */
+static const double OM_ANY_MOVES = 1e8;
+static const double OM_PINNED_MOVES = 1e9;
 
 typedef enum {
     OM_CLOSED, /* just its quota is to be placed */
@@ -53,18 +78,33 @@ typedef enum {
 typedef struct {
     const om_rates *rates;  /* decides the rules */
     const om_rates *belief; /* decides the value; the same unless a policy limits it */
+    bool ignores_locality;  /* in the value, though never in the rules */
+    const om_rules *rules;
+    const om_geography *geography;
     om_goal goal;
     double power_cap; /* INFINITY for none */
     bool power_down;
     double max_clock_loss; /* 1 for no limit */
     double least_speed;    /* for every task, as believed */
+
+    bool is_replan;   /* whether any node has residents */
+    double move_cost; /* in value, for each resident that leaves its node */
+    double max_moves;
 } om_terms;
+
+static inline void om_terms_forget_current(om_terms *terms)
+{
+    terms->is_replan = false;
+    terms->move_cost = 0;
+    terms->max_moves = OM_ANY_MOVES;
+}
 
 typedef struct {
     om_terms terms;
     OM_VECTOR(om_task_class) tasks;
     OM_VECTOR(om_node_class) nodes;
     OM_VECTOR(om_level) levels;
+    OM_VECTOR(om_resident) residents;
 } om_problem;
 
 void om_problem_clear(om_problem *problem);
@@ -79,19 +119,20 @@ double om_problem_scale_worths(om_problem *problem);
 /* Sums each level's tasks, and asks for all of them. */
 void om_problem_count_levels(om_problem *problem, int level_count);
 
-typedef struct {
-    double value;
-    double watts; /* above the empty node's; 0 where watts do not count */
-} om_score;
-
-/* Scores one node and sets each share's true speed, or returns the rule that the mix breaks. */
-om_rule om_problem_score(const om_problem *problem, om_mix mix, om_score *score, double *speeds);
-
 /* How many tasks of each class a layout places. The caller frees it. */
 int *om_problem_placed(const om_problem *problem, const om_layout *layout);
 
-/* The believed speed of the slowest task in a layout; INFINITY if there is none. */
-double om_problem_slowest(const om_problem *problem, const om_layout *layout);
+/* What a node class runs now, in `shares`. */
+om_mix om_problem_residents(const om_problem *problem, int node_class, om_share *shares);
+
+/* The same for every node. Replaces what `layout` holds. */
+void om_problem_current(const om_problem *problem, om_layout *layout);
+
+/* How many tasks run nowhere now. */
+double om_problem_newcomers(const om_problem *problem);
+
+/* The most moves that a valid layout can have. */
+double om_problem_most_moves(const om_problem *problem);
 
 /* The highest believed speed that any node could give a task; 0 if it could not meet the rules. */
 double om_problem_peak_speed(const om_problem *problem, const om_task_class *task);
@@ -110,6 +151,30 @@ static inline const om_level *om_problem_level(const om_problem *problem, int ta
     return &problem->levels.at[problem->tasks.at[task_class].level];
 }
 
+static inline const om_rules *om_problem_rules(const om_problem *problem, int task_class)
+{
+    return &problem->terms.rules[problem->tasks.at[task_class].shape.rules];
+}
+
+/* `requirement` may be -1. */
+static inline bool om_problem_suits(const om_problem *problem, int node_class, int requirement)
+{
+    return requirement < 0 ||
+           ((const bool *)om_keys_get(&problem->terms.geography->sites,
+                                      problem->nodes.at[node_class].site))[requirement];
+}
+
+/* With counts of 0 if the class is not there. */
+static inline om_resident om_problem_resident(const om_problem *problem, int node_class,
+                                              int task_class)
+{
+    const om_node_class *node = &problem->nodes.at[node_class];
+    for (int r = node->first_resident; r < node->first_resident + node->resident_count; r++)
+        if (problem->residents.at[r].id == task_class)
+            return problem->residents.at[r];
+    return (om_resident){.id = task_class};
+}
+
 static inline bool om_problem_counts_watts(const om_problem *problem)
 {
     return problem->terms.goal == OM_GOAL_RATIO || isfinite(problem->terms.power_cap);
@@ -120,7 +185,7 @@ static inline const om_machine *om_problem_machine(const om_problem *problem, in
     return &problem->terms.rates->input->cluster.machines.at[problem->nodes.at[node_class].machine];
 }
 
-/* The settings of a node class, from its top clock down. */
+/* The settings of a node class, from its top clock down; none if it can run nothing now. */
 typedef struct {
     int top, end;
 } om_clocks;
@@ -128,8 +193,9 @@ typedef struct {
 static inline om_clocks om_problem_clocks(const om_problem *problem, int node_class)
 {
     const int *first = problem->terms.rates->input->profile.first_setting;
-    int machine = problem->nodes.at[node_class].machine;
-    return (om_clocks){first[machine], first[machine + 1]};
+    const om_node_class *node = &problem->nodes.at[node_class];
+    bool is_usable = node->state == OM_UP || node->resident_count > 0;
+    return (om_clocks){first[node->machine], first[node->machine + is_usable]};
 }
 
 #endif

@@ -6,8 +6,18 @@
 #include "place/check.h"
 #include "place/solver.h"
 
-/* A static text for each job with unplaced tasks, and NULL for the others. The caller frees the
- * list. */
-const char **om_reasons(const om_solver *solver, const om_layout *placement, const om_audit *audit);
+typedef struct {
+    om_rule rule;
+    bool is_never; /* not even with every node up and empty */
+} om_reason;
+
+/* For each job; meaningful for those with unplaced tasks. The caller frees the list. */
+om_reason *om_reasons(const om_solver *solver, const om_layout *placement, const om_audit *audit);
+
+const char *om_reason_text(om_reason reason);
+
+/* The rule that the drafted change breaks, given its edits' worst `scored` rule; or OM_RULE_NONE.
+ */
+om_rule om_reason_against_change(om_board *board, om_rule scored);
 
 #endif

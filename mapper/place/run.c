@@ -7,7 +7,7 @@ om_breaches om_outcome_offer(om_outcome *outcome, om_board *board)
 {
     om_breaches breaches = om_board_settle(board);
     double objective = om_board_objective(board);
-    if (!breaches.cap && !breaches.floor && !breaches.quota && objective > outcome->objective) {
+    if (!breaches.any && objective > outcome->objective) {
         outcome->objective = objective;
         om_board_export(board, &outcome->layout);
     }

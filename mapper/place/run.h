@@ -14,13 +14,15 @@ typedef struct {
     double gap;
     bool search_only;
     bool glpk_failed;
+    double *slot_prices; /* unless NULL, gets the last LP's price of a slot on each machine type */
     bool unproven; /* some step before or after the one that gives the bound left its gap open */
 } om_run;
 
 typedef struct {
     om_layout layout;
-    double objective; /* of that layout; -INFINITY if it is not valid */
-    double bound;     /* on the objective of every valid layout */
+    double objective;   /* of that layout; -INFINITY if it is not valid */
+    double bound;       /* on the objective of every valid layout */
+    double gross_bound; /* the same, if moves cost nothing */
 } om_outcome;
 
 static inline void om_outcome_clear(om_outcome *outcome)

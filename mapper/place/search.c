@@ -10,6 +10,8 @@ enum {
 };
 
 static const double FINAL_HEAT = 0.01; /* as a share of the first */
+static const double COUNTING_MOVE_WEIGHT = 0.05;
+static const double FIRST_MOVE_PRICE = 0.4; /* as a share of a task's worth */
 static const double NO_GAIN = 1e-11;
 
 static double mean_worth(const om_problem *problem)
@@ -43,6 +45,7 @@ om_weights om_search_weights(const om_board *board, double ratio)
     return (om_weights){
         .value = goal != OM_GOAL_COUNT,
         .watt = goal == OM_GOAL_RATIO ? ratio : 0,
+        .move = goal == OM_GOAL_COUNT ? COUNTING_MOVE_WEIGHT : 0,
         .watt_over_cap = task_merit / task_watts(board),
         .closed_task_missing = 16, /* worths are scaled so that the largest is 1 */
     };
@@ -90,29 +93,44 @@ static gint64 fit_to_deadline(om_run *run, gint64 tries, double seconds, int ste
     return (gint64)((double)tries * MAX(affordable, 0) / seconds) + 1;
 }
 
-void om_search(om_board *board, om_run *run, om_outcome *best, gint64 tries, double heat)
+/* Where moves are limited they start dear and get cheaper, so that the best are made first. */
+static void price_moves(om_board *board, double worth, double progress)
 {
-    om_goal goal = board->problem->terms.goal;
+    const om_terms *terms = &board->problem->terms;
+    if (terms->goal != OM_GOAL_COUNT && terms->max_moves < OM_ANY_MOVES)
+        board->weights.move =
+            MAX(0, FIRST_MOVE_PRICE * worth - terms->move_cost) * pow(MAX(0, 1 - progress), 2);
+}
+
+void om_search(om_board *board, om_run *run, om_outcome *best, om_effort effort)
+{
+    const om_terms *terms = &board->problem->terms;
     g_auto(om_mover) mover;
     om_mover_init(&mover, board, &run->random);
-    int steps = heat > 0 ? COOLING_STEPS : 1;
-    gint64 tries_per_step = tries / steps + 1;
-    double first = heat * (goal == OM_GOAL_COUNT ? 1 : mean_worth(board->problem));
+    /* Clocks bear on how many tasks fit mainly through a cap, and a running cluster's should not
+     * wander. */
+    mover.keep_clocks = effort.keep_clocks || (terms->is_replan && terms->goal == OM_GOAL_COUNT &&
+                                               isinf(terms->power_cap));
+    int steps = effort.heat > 0 ? COOLING_STEPS : 1;
+    gint64 tries_per_step = effort.tries / steps + 1;
+    double worth = terms->goal == OM_GOAL_COUNT ? 1 : mean_worth(board->problem);
 
     om_breaches breaches = om_outcome_offer(best, board);
     for (int step = 0; step < steps + MENDING_STEPS; step++) {
         bool is_hot = step + 1 < steps;
-        double temperature = is_hot ? first * pow(FINAL_HEAT, (double)step / steps) : 0;
-        bool wanders = heat > 0 || goal == OM_GOAL_COUNT || breaches.quota;
+        double temperature =
+            is_hot ? effort.heat * worth * pow(FINAL_HEAT, (double)step / steps) : 0;
+        bool wanders = effort.heat > 0 || terms->goal == OM_GOAL_COUNT || breaches.quota;
         double start = om_clock_seconds();
+        price_moves(board, worth, (step + 1.0) / steps);
+        om_mover_survey(&mover);
         bool in_time = try_changes(&mover, run, tries_per_step, temperature, wanders);
         breaches = om_outcome_offer(best, board);
-        if (!in_time || om_run_is_near(run, goal, best->objective, best->bound) ||
-            (!is_hot && !breaches.cap && !breaches.floor && !breaches.quota))
+        if (!in_time || om_run_is_near(run, terms->goal, best->objective, best->bound) ||
+            (!is_hot && !breaches.any))
             return;
         adapt_penalties(board, breaches, is_hot ? 1.25 : 2, is_hot ? 0.95 : 1.5);
-        om_mover_focus_on_floors(&mover);
-        if (goal == OM_GOAL_RATIO && best->objective > 0)
+        if (terms->goal == OM_GOAL_RATIO && best->objective > 0)
             board->weights.watt = best->objective;
         if (is_hot)
             tries_per_step =

@@ -8,10 +8,15 @@
  * beat. */
 om_weights om_search_weights(const om_board *board, double ratio);
 
-/* Tries about `tries` changes and offers what it finds to `best`. With `heat` above 0 it anneals:
- * at first it accepts losses of about that share of a task's value. Broken rules about sums get
- * dearer until they are mended. */
-void om_search(om_board *board, om_run *run, om_outcome *best, gint64 tries, double heat);
+typedef struct {
+    gint64 tries;
+    double heat; /* above 0, it anneals: at first it accepts losses of about this share of a task's
+                    value */
+    bool keep_clocks;
+} om_effort;
+
+/* Offers what it finds to `best`. Broken rules about sums get dearer until they are mended. */
+void om_search(om_board *board, om_run *run, om_outcome *best, om_effort effort);
 
 /* Makes about `sweeps` tries for each slot, keeping just the changes that make no difference to the
  * merit. So whatever the weights and the belief cannot tell apart ends up random. */

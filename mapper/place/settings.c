@@ -7,7 +7,8 @@
 const char *const om_objective_names[] = {"speed", "ips", "energy", "fair", NULL};
 const char *const om_policy_names[] = {"mcs", "m", "cs", "c", "random", NULL};
 const char *const om_solver_names[] = {"auto", "search", NULL};
-const char *const om_status_names[] = {"optimal", "feasible", "time_limit", "interrupted", NULL};
+const char *const om_status_names[] = {"optimal", "feasible", "time_limit", "interrupted",
+                                       "valid",   "invalid",  NULL};
 
 om_plan_settings om_plan_default_settings(void)
 {
@@ -15,7 +16,9 @@ om_plan_settings om_plan_default_settings(void)
                               .max_slowdown = 0.05,
                               .time_limit_seconds = 10,
                               .gap = 0.001,
-                              .seed = 1};
+                              .seed = 1,
+                              .max_moves = -1,
+                              .min_gain = 0.05};
 }
 
 bool om_plan_check_settings(const om_plan_settings *settings, om_error *error)
@@ -35,5 +38,7 @@ bool om_plan_check_settings(const om_plan_settings *settings, om_error *error)
         fault = "the time limit must be 0 seconds or more";
     else if (!(settings->gap >= 0 && settings->gap < 1))
         fault = "the gap must be a share from 0 to below 1, such as 0.001";
+    else if (!(settings->min_gain >= 0 && settings->min_gain <= 1000))
+        fault = "the min gain must be a share from 0 to 1000, such as 0.05";
     return !fault || om_fail(error, OM_ERROR_SETTINGS, "%s", fault);
 }

@@ -1,21 +1,14 @@
+/* Setting a solve up, as far as deciding how many tasks to place. */
 #include "place/solver.h"
 
 #include "place/admit.h"
-#include "place/energy.h"
-#include "place/fair.h"
-#include "place/optimize.h"
-#include "place/policy.h"
-#include "place/pose.h"
+#include "place/capacity.h"
+#include "place/check.h"
+#include "place/roster_layout.h"
 #include "profile/watts.h"
 
-enum {
-    MOST_READMISSIONS = 4,
-    MOST_DRAWS = 64,
-    DRAWN_TASKS = 16384
-};
-
-/* Of the time that is left, for a stage that another follows. */
-static const double STAGE_SHARE_OF_TIME = 0.5;
+/* With none at all, tasks would trade like places for nothing. */
+static const double LEAST_MOVE_COST = 1e-9;
 
 const char *om_settings_watts_purpose(const om_plan_settings *settings)
 {
@@ -28,7 +21,7 @@ static bool check_watts(const om_solver *solver, om_error *error)
 {
     const char *purpose = om_settings_watts_purpose(&solver->settings);
     double cap = solver->settings.power_cap_watts;
-    double empty_watts = om_problem_empty_watts(&solver->jobs);
+    double empty_watts = om_problem_empty_watts(&solver->posed.problem);
     if (purpose && !om_watts_require(solver->rates, purpose, error))
         return false;
     return cap * (1 + OM_ROUNDING) >= empty_watts ||
@@ -38,50 +31,164 @@ static bool check_watts(const om_solver *solver, om_error *error)
                    solver->settings.power_down ? "" : " unless it is powered down");
 }
 
-static void admit(om_solver *solver)
+/* Leaves out the tasks that would not fit even an empty cluster. False if there are none. */
+static bool trim_hopeless_jobs(om_solver *solver)
+{
+    const om_problem *merged = &solver->merge.coarse;
+    om_problem *jobs = &solver->posed.problem;
+    g_autofree int *room = om_problem_placed(merged, &solver->admitted);
+    g_auto(om_keys) shapes = {0};
+    om_ints room_of_shape = {0};
+    for (int c = 0; c < merged->tasks.count; c++) {
+        const om_task_class *task = &merged->tasks.at[c];
+        bool is_own = om_problem_rules(merged, c)->owner >= 0;
+        if (room[c] == task->tasks || (room[c] > 0 && !is_own)) {
+            room[c] = G_MAXINT;
+            continue;
+        }
+        int shape = om_keys_add(&shapes, &task->shape, sizeof task->shape);
+        if (shape == room_of_shape.count)
+            om_vector_push(room_of_shape,
+                           om_capacity_of(merged, c, is_own ? task->tasks : 1, false).tasks);
+        room[c] = room_of_shape.at[shape] > 0 && !is_own ? G_MAXINT : room_of_shape.at[shape];
+    }
+    g_free(room_of_shape.at);
+
+    int before = jobs->levels.at[0].tasks;
+    for (int j = 0; j < jobs->tasks.count; j++)
+        if (solver->merge.task_class[j] >= 0)
+            jobs->tasks.at[j].tasks =
+                MIN(jobs->tasks.at[j].tasks, room[solver->merge.task_class[j]]);
+    om_problem_count_levels(jobs, 1);
+    return jobs->levels.at[0].tasks < before;
+}
+
+static void start_greedily(om_solver *solver)
+{
+    om_merge_clear(&solver->merge);
+    om_merge_equal(&solver->merge, &solver->posed.problem);
+    om_problem_current(&solver->merge.coarse, &solver->admitted);
+    om_admit_greedily(&solver->merge.coarse, &solver->run, &solver->admitted);
+}
+
+static bool fail_for_pins(const om_solver *solver, om_error *error)
+{
+    const om_roster *current = solver->input->current;
+    const om_cluster *cluster = &solver->input->cluster;
+    g_autoptr(om_roster) pinned = om_roster_new(cluster);
+    for (int task = 0; task < cluster->task_count; task++) {
+        int node = current->node[task];
+        if (current->pinned[task] && om_cluster_range_of(cluster, node)->kind.state != OM_DOWN) {
+            pinned->node[task] = node;
+            pinned->mhz[node] = current->mhz[node];
+        }
+    }
+    g_auto(om_layout) layout = {0};
+    g_auto(om_audit) audit;
+    om_roster_layout(solver->input, pinned, &layout, NULL);
+    om_check(&audit, solver->rates, &solver->settings, &layout, NULL);
+    /* Pins alone always leave an all-or-none job partly placed, so any other cause is likelier. */
+    om_violation cause = {om_rule_name(OM_RULE_MAX_PER_RACK), NULL, NULL,
+                          "there is no room for them"};
+    for (int i = audit.violations.count - 1; i >= 0; i--)
+        if (i == audit.violations.count - 1 ||
+            audit.violations.at[i].rule != om_rule_name(OM_RULE_ALL_OR_NONE))
+            cause = audit.violations.at[i];
+    return om_fail_at(error, (om_location){.path = current->path, .column = "pinned"},
+                      "the pinned tasks break the rule %s%s%s%s%s: %s; unpin some", cause.rule,
+                      cause.job ? " of job " : "", cause.job ? cause.job : "",
+                      cause.nodes ? " on " : "", cause.nodes ? cause.nodes : "", cause.text);
+}
+
+/* The moves that the rules force have been made by now, and are allowed whatever the limit. */
+static bool price_moves(om_solver *solver, om_error *error)
 {
     om_problem *problem = &solver->merge.coarse;
-    om_merge_equal(&solver->merge, &solver->jobs);
-    om_admit_greedily(problem, &solver->run, &solver->admitted);
+    g_autoptr(om_board) board = om_board_new(problem, &solver->admitted);
+    if (om_board_settle(board).any)
+        return fail_for_pins(solver, error);
+    double placed = 0;
+    for (int l = 0; l < problem->levels.count; l++)
+        placed += problem->levels.at[l].quota;
+    problem->terms.move_cost =
+        MAX(LEAST_MOVE_COST, solver->settings.min_gain * board->total.value / MAX(placed, 1));
+    if (solver->settings.max_moves >= 0 &&
+        solver->settings.max_moves < om_problem_most_moves(problem))
+        problem->terms.max_moves = MAX(solver->settings.max_moves, board->total.moves);
+    solver->posed.problem.terms = problem->terms;
+    return true;
+}
+
+static bool admit(om_solver *solver, om_error *error)
+{
+    om_problem *problem = &solver->merge.coarse;
+    start_greedily(solver);
     /* Priorities split classes, so they are ignored for as long as everything fits. */
-    if (!om_admit_is_whole(problem) && om_pose_priorities(&solver->jobs)) {
-        om_merge_clear(&solver->merge);
-        om_merge_equal(&solver->merge, &solver->jobs);
-        om_layout_reset(&solver->admitted);
-        om_admit_greedily(problem, &solver->run, &solver->admitted);
+    if (!om_admit_is_whole(problem)) {
+        bool has_trimmed = trim_hopeless_jobs(solver);
+        if (om_pose_priorities(&solver->posed.problem) || has_trimmed)
+            start_greedily(solver);
     }
-    double whole = om_deadline_shorten(&solver->run.deadline, STAGE_SHARE_OF_TIME);
+    if (problem->terms.is_replan && !price_moves(solver, error))
+        return false;
+    double whole = om_deadline_shorten(&solver->run.deadline, OM_STAGE_SHARE_OF_TIME);
     solver->admitted_all_it_can =
         om_admit_is_whole(problem) || om_admit(problem, &solver->run, &solver->admitted);
     solver->run.deadline.at_seconds = whole;
+    return true;
+}
+
+static om_solver *new_blank(const om_input *input, const om_plan_settings *settings,
+                            om_deadline deadline)
+{
+    om_solver *solver = g_new0(om_solver, 1);
+    solver->input = input;
+    solver->settings = *settings;
+    solver->run = (om_run){.deadline = deadline,
+                           .random = {om_scramble(settings->seed)},
+                           .gap = settings->gap,
+                           .search_only = settings->solver == OM_SOLVER_SEARCH};
+    return solver;
 }
 
 om_solver *om_solver_new(const om_input *input, const om_plan_settings *settings, om_error *error)
 {
-    if (!om_plan_check_settings(settings, error))
+    if (!om_plan_check_settings(settings, error) || !om_input_require_cluster(input, error))
         return NULL;
-    if (!input->profile_app) {
-        om_fail(error, OM_ERROR_SETTINGS, "planning needs nodes and jobs, not only profiles");
+    if (input->current && settings->policy != OM_POLICY_MCS) {
+        om_fail(error, OM_ERROR_SETTINGS,
+                "only the mcs policy can re-plan from a current placement");
         return NULL;
     }
-    g_autoptr(om_solver) solver = g_new0(om_solver, 1);
-    solver->input = input;
-    solver->settings = *settings;
-    solver->run =
-        (om_run){.deadline = {.at_seconds = om_clock_seconds() + settings->time_limit_seconds,
-                              .cancelled = settings->cancelled,
-                              .context = settings->context},
-                 .random = {om_scramble(settings->seed)},
-                 .gap = settings->gap,
-                 .search_only = settings->solver == OM_SOLVER_SEARCH};
-    solver->rates = om_rates_new(input, error);
+    om_deadline deadline = {.at_seconds = om_clock_seconds() + settings->time_limit_seconds,
+                            .cancelled = settings->cancelled,
+                            .context = settings->context};
+    g_autoptr(om_solver) solver = new_blank(input, settings, deadline);
+    solver->rates = solver->own_rates = om_rates_new(input, error);
     if (!solver->rates)
         return NULL;
-    solver->worth_unit = om_pose(&solver->jobs, solver->rates, settings);
-    if (!check_watts(solver, error))
-        return NULL;
-    admit(solver);
-    return g_steal_pointer(&solver);
+    om_pose(&solver->posed, solver->rates, settings, (om_pose_options){0});
+    return check_watts(solver, error) && admit(solver, error) ? g_steal_pointer(&solver) : NULL;
+}
+
+om_solver *om_solver_fork(const om_solver *parent, const om_plan_settings *settings,
+                          om_pose_options options, double share, om_error *error)
+{
+    g_autoptr(om_solver) solver = new_blank(parent->input, settings, parent->run.deadline);
+    om_deadline_shorten(&solver->run.deadline, share);
+    solver->rates = parent->rates;
+    om_pose(&solver->posed, solver->rates, settings, options);
+    return admit(solver, error) ? g_steal_pointer(&solver) : NULL;
+}
+
+void om_solver_rejoin(om_solver *parent, om_solver *child)
+{
+    if (!child)
+        return;
+    parent->run.deadline.timed_out |= child->run.deadline.timed_out;
+    parent->run.deadline.interrupted |= child->run.deadline.interrupted;
+    parent->run.glpk_failed |= child->run.glpk_failed;
+    om_solver_free(child);
 }
 
 void om_solver_free(om_solver *solver)
@@ -90,143 +197,14 @@ void om_solver_free(om_solver *solver)
         return;
     om_layout_clear(&solver->admitted);
     om_merge_clear(&solver->merge);
-    om_problem_clear(&solver->jobs);
-    om_rates_free(solver->rates);
+    om_posed_clear(&solver->posed);
+    om_rates_free(solver->own_rates);
     g_free(solver);
 }
 
-void om_answer_clear(om_answer *answer)
+void om_solver_job_problem(const om_solver *solver, om_problem *jobs)
 {
-    om_layout_clear(&answer->placement);
-    g_free(answer->floors);
-}
-
-/* Improves `layout` for the problem's goal. Returns the bound, or NaN if no valid layout was found.
- */
-static double improve(om_problem *problem, om_run *run, bool is_fair, om_layout *layout)
-{
-    if (is_fair)
-        return om_fair(problem, run, layout);
-    g_auto(om_outcome) best = {.objective = -INFINITY};
-    om_layout_copy(&best.layout, layout);
-    om_optimize(problem, run, &best);
-    om_layout_copy(layout, &best.layout);
-    return best.objective > -INFINITY ? best.bound : NAN;
-}
-
-typedef struct {
-    om_policy policy;
-    bool with_bound;
-    bool is_fair;
-} pursuit;
-
-/* As `improve`, but knowing only what the policy knows. */
-static double pursue(om_solver *solver, const om_problem *problem, pursuit how, om_layout *layout)
-{
-    om_run *run = &solver->run;
-    double bound = INFINITY;
-    if (how.policy != OM_POLICY_MCS && how.with_bound) {
-        g_auto(om_layout) unused = {0};
-        om_layout_copy(&unused, layout);
-        double whole = om_deadline_shorten(&run->deadline, STAGE_SHARE_OF_TIME);
-        bound = pursue(solver, problem, (pursuit){OM_POLICY_MCS, true, how.is_fair}, &unused);
-        run->deadline.at_seconds = whole;
-    }
-
-    /* Reseeded, so that a stage gives the same layout whatever ran before it. */
-    run->random.state = om_scramble(~solver->settings.seed);
-    g_auto(om_policy_view) view;
-    om_policy_view_init(&view, problem, how.policy, solver->settings.objective);
-    double own_bound =
-        improve(&view.problem, run, how.is_fair && how.policy != OM_POLICY_RANDOM, layout);
-    if (how.policy == OM_POLICY_MCS || isnan(own_bound))
-        return own_bound;
-    om_policy_break_ties(&view, run, layout);
-    return isnan(bound) ? INFINITY : bound;
-}
-
-/* Where admission proved nothing, a better layout can open up room, and tasks come first. */
-static double pursue_admitted(om_solver *solver, pursuit how, om_layout *layout)
-{
-    om_problem *problem = &solver->merge.coarse;
-    for (int round = 0;; round++) {
-        om_layout_copy(layout, &solver->admitted);
-        double bound = pursue(solver, problem, how, layout);
-        if (solver->admitted_all_it_can || round == MOST_READMISSIONS ||
-            !om_admit_greedily(problem, &solver->run, layout))
-            return bound;
-        om_layout_copy(&solver->admitted, layout);
-    }
-}
-
-/* Replaces the fastest placement with the one that draws the least for its speed. */
-static bool save_energy(om_solver *solver, pursuit how, om_answer *answer, om_error *error)
-{
-    double max_slowdown = solver->settings.max_slowdown;
-    g_auto(om_problem) jobs = {0};
-    om_problem_copy(&jobs, &solver->jobs);
-    jobs.levels.count = 0;
-    om_vector_append(jobs.levels, solver->merge.coarse.levels);
-    answer->floors = om_energy_floors(&jobs, &answer->placement, max_slowdown);
-    om_energy_pose(&jobs, answer->floors, max_slowdown);
-
-    g_auto(om_merge) merge;
-    g_auto(om_layout) layout = {0};
-    om_merge_equal(&merge, &jobs);
-    om_merge_lift(&merge, &answer->placement, &layout);
-    double ratio = pursue(solver, &merge.coarse, how, &layout);
-    if (isnan(ratio))
-        return om_fail(error, OM_ERROR_INPUT,
-                       "found no plan that keeps within the slowdown of %g: the fastest plan %s "
-                       "lowers clocks by more than that; allow more slowdown%s",
-                       max_slowdown,
-                       isfinite(jobs.terms.power_cap) ? "under the power cap" : "itself",
-                       isfinite(jobs.terms.power_cap) ? " or more watts" : "");
-    om_merge_deal(&merge, &layout, &answer->placement);
-    answer->bound = 1 / (ratio * solver->worth_unit);
-    return true;
-}
-
-bool om_solver_answer(om_solver *solver, om_policy policy, bool with_bound, om_answer *answer,
-                      om_error *error)
-{
-    om_objective objective = solver->settings.objective;
-    bool is_energy = objective == OM_OBJECTIVE_ENERGY;
-    pursuit how = {policy, with_bound && !is_energy, objective == OM_OBJECTIVE_FAIR};
-    g_auto(om_layout) layout = {0};
-    solver->run.unproven = false;
-
-    double whole = om_deadline_shorten(&solver->run.deadline, is_energy ? STAGE_SHARE_OF_TIME : 1);
-    answer->bound = pursue_admitted(solver, how, &layout) * (how.is_fair ? 1 : solver->worth_unit);
-    solver->run.deadline.at_seconds = whole;
-    om_merge_deal(&solver->merge, &layout, &answer->placement);
-
-    how.with_bound = with_bound;
-    if (is_energy && !save_energy(solver, how, answer, error))
-        return false;
-    om_pose_name_nodes(&solver->input->cluster, &answer->placement);
-    answer->is_proven = !solver->run.unproven &&
-                        (solver->admitted_all_it_can || om_admit_is_whole(&solver->merge.coarse));
-    return true;
-}
-
-void om_solver_draw(om_solver *solver, void (*visit)(const om_layout *placement, void *context),
-                    void *context)
-{
-    g_auto(om_layout) layout = {0};
-    g_auto(om_layout) placement = {0};
-    g_auto(om_policy_view) view;
-    om_layout_copy(&layout, &solver->admitted);
-    solver->run.random.state = om_scramble(~solver->settings.seed);
-    om_policy_view_init(&view, &solver->merge.coarse, OM_POLICY_RANDOM, OM_OBJECTIVE_SPEED);
-    improve(&view.problem, &solver->run, false, &layout);
-
-    const om_cluster *cluster = &solver->input->cluster;
-    int size = MAX(cluster->task_count, om_keys_count(&cluster->node_names));
-    for (int draw = 0; draw < CLAMP(DRAWN_TASKS / size, 1, MOST_DRAWS); draw++) {
-        om_policy_break_ties(&view, &solver->run, &layout);
-        om_merge_deal(&solver->merge, &layout, &placement);
-        om_pose_name_nodes(cluster, &placement);
-        visit(&placement, context);
-    }
+    om_problem_copy(jobs, &solver->posed.problem);
+    jobs->levels.count = 0;
+    om_vector_append(jobs->levels, solver->merge.coarse.levels);
 }

@@ -3,19 +3,18 @@
 #ifndef OM_PLACE_SOLVER_H
 #define OM_PLACE_SOLVER_H
 
-#include <oppmap/plan.h>
-
 #include "place/merge.h"
+#include "place/pose.h"
 #include "place/run.h"
 
 typedef struct {
     const om_input *input;
     om_plan_settings settings;
     om_run run;
-    om_rates *rates;
-    om_problem jobs;
-    double worth_unit;
-    om_merge merge;     /* of `jobs`; its coarse problem has the quotas */
+    const om_rates *rates;
+    om_rates *own_rates; /* NULL if they are another solver's */
+    om_posed posed;
+    om_merge merge;     /* of the posed problem; its coarse problem has the quotas */
     om_layout admitted; /* a layout of that problem which meets them */
     bool admitted_all_it_can;
 } om_solver;
@@ -23,8 +22,9 @@ typedef struct {
 typedef struct {
     om_layout placement; /* over jobs and named nodes */
     double *floors;      /* on each job's sum of speeds, for the energy objective; else NULL */
-    double bound;        /* in the objective's unit */
-    bool is_proven;      /* whether every step but the one that the bound judges closed its gap */
+    bool floors_were_lowered;
+    double bound;   /* in the objective's unit */
+    bool is_proven; /* whether every step but the one that the bound judges closed its gap */
 } om_answer;
 
 void om_answer_clear(om_answer *answer);
@@ -32,8 +32,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_answer, om_answer_clear)
 
 /* Checks the settings, starts the clock, and admits tasks. */
 om_solver *om_solver_new(const om_input *input, const om_plan_settings *settings, om_error *error);
+
+/* One for the same input, posed another way, with `share` of the parent's remaining time. Free it
+ * with om_solver_rejoin. */
+om_solver *om_solver_fork(const om_solver *parent, const om_plan_settings *settings,
+                          om_pose_options options, double share, om_error *error);
+
+/* Tells the parent whether the child was cut short, and frees the child, which may be NULL. */
+void om_solver_rejoin(om_solver *parent, om_solver *child);
+
 void om_solver_free(om_solver *solver);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_solver, om_solver_free)
+
+/* A copy of the posed problem with the quotas. `jobs` must be zeroed. */
+void om_solver_job_problem(const om_solver *solver, om_problem *jobs);
 
 /* `answer` must be zeroed. Under a limited policy the bound takes a second solve, which is skipped
  * unless `with_bound`. */
@@ -47,5 +59,8 @@ void om_solver_draw(om_solver *solver, void (*visit)(const om_layout *placement,
 
 /* What needs watts under these settings, for messages; NULL if nothing does. */
 const char *om_settings_watts_purpose(const om_plan_settings *settings);
+
+/* Of the time that is left, for a stage that another follows. */
+static const double OM_STAGE_SHARE_OF_TIME = 0.5;
 
 #endif

@@ -62,7 +62,7 @@ static double peak_speed(const om_app_rates *entry, int app_count)
     return entry->solo / (1 + least);
 }
 
-om_rates *om_belief_new(const om_rates *truth, bool knows_solo, om_known_slowdowns slowdowns)
+om_rates *om_belief_new(const om_rates *truth, om_known_solo solo, om_known_slowdowns slowdowns)
 {
     const om_profile *profile = &truth->input->profile;
     om_rates *belief = om_rates_new_blank(truth->input);
@@ -80,7 +80,9 @@ om_rates *om_belief_new(const om_rates *truth, bool knows_solo, om_known_slowdow
             if (actual->solo == 0)
                 continue;
             const double *known = informant ? informant[app].slowdown : NULL;
-            entry->solo = knows_solo ? actual->solo : clock_share(profile, setting);
+            entry->solo = solo == OM_SOLO_MEASURED   ? actual->solo
+                          : solo == OM_SOLO_BY_CLOCK ? clock_share(profile, setting)
+                                                     : 1;
             if (actual->slowdown)
                 entry->slowdown = believed_row(belief, known, actual->slowdown, harmless);
             entry->peak = peak_speed(entry, truth->app_count);

@@ -7,9 +7,9 @@
 static const double LEAST_SHARE_OF_IDLE = 0.9;
 
 void om_profile_builder_init(om_profile_builder *builder, om_profile *profile,
-                             const om_cluster *cluster, GPtrArray *warnings)
+                             const om_cluster *cluster)
 {
-    *builder = (om_profile_builder){.profile = profile, .cluster = cluster, .warnings = warnings};
+    *builder = (om_profile_builder){.profile = profile, .cluster = cluster};
     om_keys_add(&profile->app_sets, "", 0);
     for (int machine = 0; machine < cluster->machines.count; machine++)
         om_names_add(&profile->machine_names, om_names_get(&cluster->machine_names, machine));
@@ -129,8 +129,8 @@ static bool add_watts(om_profile_builder *builder, const om_observation *observa
         om_vector_push(builder->watts, (om_row_watts){builder->rows.count, watts});
     } else if (!builder->warned_of_package_watts) {
         builder->warned_of_package_watts = true;
-        om_warn_at(builder->warnings, at, "not used, since machine type '%s' has no other_watts",
-                   observation->machine);
+        om_warn_at(builder->cluster->warnings, at,
+                   "not used, since machine type '%s' has no other_watts", observation->machine);
     }
     return true;
 }

@@ -31,7 +31,6 @@ typedef struct {
 typedef struct {
     om_profile *profile;
     const om_cluster *cluster; /* with no machine types, any name is taken as one */
-    GPtrArray *warnings;
     om_location columns[OM_FIELD_COUNT];
 
     OM_VECTOR(om_app_record) apps;
@@ -42,9 +41,9 @@ typedef struct {
     bool warned_of_package_watts;
 } om_profile_builder;
 
-/* Builds into `profile`, which must be zeroed, and adds texts to `warnings`. */
+/* Builds into `profile`, which must be zeroed. */
 void om_profile_builder_init(om_profile_builder *builder, om_profile *profile,
-                             const om_cluster *cluster, GPtrArray *warnings);
+                             const om_cluster *cluster);
 void om_profile_builder_clear(om_profile_builder *builder);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_profile_builder, om_profile_builder_clear)
 

@@ -44,9 +44,10 @@ static void snap_to_list(om_profile_builder *builder, clock_run run, const int *
         assign(builder->profile, run.at[i], nearest);
         if (!warned && named > 0 && abs(nearest - named) > FAR_FROM_LIST * nearest) {
             warned = true;
-            om_warn_at(
-                builder->warnings, om_profile_builder_at(builder, OM_FIELD_MHZ, run.at[i]->line),
-                "%d MHz counts as %d MHz, the nearest in its machine type's list", named, nearest);
+            om_warn_at(builder->cluster->warnings,
+                       om_profile_builder_at(builder, OM_FIELD_MHZ, run.at[i]->line),
+                       "%d MHz counts as %d MHz, the nearest in its machine type's list", named,
+                       nearest);
         }
     }
 }

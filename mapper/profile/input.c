@@ -41,6 +41,20 @@ static bool read_machines(om_input *input, const om_files *files, bool required,
            (!path || om_cluster_read_machines(&input->cluster, path, error));
 }
 
+static bool read_current(om_input *input, const char *path, om_error *error)
+{
+    input->current = om_roster_read(&input->cluster, path, error);
+    if (!input->current || input->current->strays.count == 0)
+        return input->current;
+    const om_stray *first = input->current->strays.at;
+    g_autofree char *fault = om_roster_describe(&input->cluster, first);
+    om_warn_at(input->warnings, (om_location){.path = path, .line = first->line},
+               "%s; of the %d such rows, tasks that no job has are stopped, and those on unknown "
+               "nodes are taken as lost",
+               fault, input->current->strays.count);
+    return true;
+}
+
 static bool read_nodes_and_jobs(om_input *input, const om_files *files, om_error *error)
 {
     g_autofree char *nodes = NULL;
@@ -48,14 +62,15 @@ static bool read_nodes_and_jobs(om_input *input, const om_files *files, om_error
     return locate(files, files->nodes, "nodes", true, &nodes, error) &&
            locate(files, files->jobs, "jobs", true, &jobs, error) &&
            om_cluster_read_nodes(&input->cluster, nodes, error) &&
-           om_cluster_read_jobs(&input->cluster, jobs, error);
+           om_cluster_read_jobs(&input->cluster, jobs, error) &&
+           (!files->current || read_current(input, files->current, error));
 }
 
 static bool read_profiles(om_input *input, const om_files *files, om_error *error)
 {
     g_autofree char *path = NULL;
     g_auto(om_profile_builder) builder;
-    om_profile_builder_init(&builder, &input->profile, &input->cluster, input->warnings);
+    om_profile_builder_init(&builder, &input->profile, &input->cluster);
     return locate(files, files->profiles, "profiles", true, &path, error) &&
            om_observations_read(path, om_profile_builder_sink(&builder), error) &&
            om_profile_builder_settle_clocks(&builder, error) &&
@@ -114,7 +129,7 @@ static void warn_of_misspelt_corunners(om_input *input)
 static om_input *read_input(const om_files *files, bool whole, om_error *error)
 {
     g_autoptr(om_input) input = g_new0(om_input, 1);
-    input->warnings = g_ptr_array_new_with_free_func(g_free);
+    input->warnings = input->cluster.warnings = g_ptr_array_new_with_free_func(g_free);
     /* Profiles come last: they are by far the largest, and a slip elsewhere should fail at once. */
     if (!read_machines(input, files, whole, error) ||
         (whole && !read_nodes_and_jobs(input, files, error)) ||
@@ -136,6 +151,18 @@ om_input *om_input_read_profiles(const om_files *files, om_error *error)
     return read_input(files, false, error);
 }
 
+bool om_input_require_cluster(const om_input *input, om_error *error)
+{
+    return input->profile_app ||
+           om_fail(error, OM_ERROR_SETTINGS, "this needs nodes and jobs, not only profiles");
+}
+
+bool om_input_refuse_current(const om_input *input, om_error *error)
+{
+    return !input->current ||
+           om_fail(error, OM_ERROR_SETTINGS, "this starts afresh, and takes no current placement");
+}
+
 const char *const *om_input_warnings(const om_input *input)
 {
     return (const char *const *)input->warnings->pdata;
@@ -148,6 +175,7 @@ void om_input_free(om_input *input)
     om_cluster_clear(&input->cluster);
     om_profile_clear(&input->profile);
     g_free(input->profile_app);
+    om_roster_free(input->current);
     g_ptr_array_unref(input->warnings);
     g_free(input);
 }

@@ -1,5 +1,24 @@
 #include "profile/profile.h"
 
+int om_profile_nearest_setting(const om_profile *profile, int machine, int mhz)
+{
+    int nearest = -1;
+    for (int s = profile->first_setting[machine]; s < profile->first_setting[machine + 1]; s++)
+        if (nearest < 0 || (mhz > 0 && abs(profile->settings.at[s].mhz - mhz) <
+                                           abs(profile->settings.at[nearest].mhz - mhz)))
+            nearest = s;
+    return nearest;
+}
+
+char *om_profile_join(const om_profile *profile, const int *apps, int count)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < count; i++)
+        g_string_append_printf(text, "%s%s", i ? "&" : "",
+                               om_names_get(&profile->app_names, apps[i]));
+    return g_string_free(text, FALSE);
+}
+
 char *om_profile_describe(const om_profile *profile, int setting, int corunners)
 {
     om_setting where = profile->settings.at[setting];
@@ -8,9 +27,9 @@ char *om_profile_describe(const om_profile *profile, int setting, int corunners)
         g_string_append_printf(text, " at %d MHz", where.mhz);
     int count = 0;
     const int *apps = om_profile_set(profile, corunners, &count);
-    for (int i = 0; i < count; i++)
-        g_string_append_printf(text, "%s%s", i ? "&" : " beside ",
-                               om_names_get(&profile->app_names, apps[i]));
+    g_autofree char *names = om_profile_join(profile, apps, count);
+    if (count > 0)
+        g_string_append_printf(text, " beside %s", names);
     return g_string_free(text, FALSE);
 }
 

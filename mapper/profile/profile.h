@@ -62,9 +62,14 @@ static inline const om_cell *om_cell_span_solo(om_cell_span cells)
 /* The apps in a set, and how many they are. */
 static inline const int *om_profile_set(const om_profile *profile, int set, int *count)
 {
-    *count = (int)(om_keys_size(&profile->app_sets, set) / sizeof(int));
-    return om_keys_get(&profile->app_sets, set);
+    return om_keys_ints(&profile->app_sets, set, count);
 }
+
+/* A machine type's setting with the nearest clock: the top one for 0, and -1 if it has none. */
+int om_profile_nearest_setting(const om_profile *profile, int machine, int mhz);
+
+/* The apps' names, joined by '&'. The caller frees it. */
+char *om_profile_join(const om_profile *profile, const int *apps, int count);
 
 /* Such as "xeon at 2400 MHz beside lbm&mcf". The caller frees it. */
 char *om_profile_describe(const om_profile *profile, int setting, int corunners);

@@ -20,12 +20,9 @@ static om_rank_setting describe(const om_profile *profile, extreme found, GStrin
         return (om_rank_setting){.rate = NAN};
     int count = 0;
     const int *apps = om_profile_set(profile, found.cell->corunners, &count);
-    g_autoptr(GString) list = g_string_new(NULL);
-    for (int i = 0; i < count; i++)
-        g_string_append_printf(list, "%s%s", i ? "&" : "",
-                               om_names_get(&profile->app_names, apps[i]));
+    g_autofree char *list = om_profile_join(profile, apps, count);
     return (om_rank_setting){om_names_get(&profile->machine_names, found.machine),
-                             g_string_chunk_insert(texts, list->str), found.cell->rate};
+                             g_string_chunk_insert(texts, list), found.cell->rate};
 }
 
 static om_rank_app rank_app(const om_profile *profile, int app, GStringChunk *texts)
@@ -93,7 +90,7 @@ om_rank *om_rank_compute(const om_input *input)
     for (int i = 0; i < count && total > 0; i++)
         rank->apps[i].opportunity_factor = rank->apps[i].speedup_factor / total;
     qsort(rank->apps, count, sizeof *rank->apps, compare_apps);
-    rank->result = (om_rank){rank->apps, count};
+    rank->result = (om_rank){rank->apps, count, om_keys_count(&profile->machine_names)};
     return &rank->result;
 }
 

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "report/html.h"
 #include "report/report.h"
 
 typedef struct {
@@ -12,8 +13,8 @@ typedef struct {
     OM_FIELD(policy_row, summary.member, #member, title, kind, formats)
 
 static const om_field POLICY_FIELDS[] = {
-    {"policy", NULL, OM_CHOICE, OM_IN_ALL, offsetof(policy_row, summary.policy), om_policy_names},
-    OM_FIELD(policy_row, knows, "knows", NULL, OM_TEXT, OM_IN_TABLE),
+    OM_CHOICE_FIELD(policy_row, summary.policy, "policy", OM_IN_ALL, om_policy_names),
+    OM_FIELD(policy_row, knows, "knows", NULL, OM_TEXT, OM_IN_VIEWS),
     POLICY(speed, "total speed", OM_REAL, OM_IN_ALL),
     POLICY(ips, NULL, OM_REAL, OM_IN_JSON),
     POLICY(watts, NULL, OM_REAL, OM_IN_ALL),
@@ -55,38 +56,41 @@ typedef struct {
     om_compare_app total;
 } compare_view;
 
-static const void *get_policy(void *source, int index)
+static const void *get_policy(const om_section *section, int index)
 {
-    compare_view *view = source;
+    compare_view *view = section->source;
     const om_plan_summary *policies = view->comparison->policies;
     view->policy = (policy_row){policies[index], KNOWS[index],
                                 policies[index].gain_over_random / policies[0].gain_over_random};
     return &view->policy;
 }
 
-static const void *get_app(void *source, int index)
-{
-    return &((compare_view *)source)->comparison->apps[index];
-}
-
 /* CSV has room for one table, so the totals lead it as a row with no app. */
-static const void *get_total_or_app(void *source, int index)
+static const void *get_total_or_app(const om_section *section, int index)
 {
-    return index == 0 ? &((compare_view *)source)->total : get_app(source, index - 1);
+    const compare_view *view = section->source;
+    return index == 0 ? &view->total : &view->comparison->apps[index - 1];
 }
 
-void om_report_comparison(const om_output *output, const om_comparison *comparison)
+void om_report_comparison(const om_output *output, const om_input *input,
+                          const om_comparison *comparison)
 {
     compare_view view = {.comparison = comparison,
                          .total = {NULL, comparison->policies[0].tasks, NAN, NAN, {0}}};
     for (om_policy policy = OM_POLICY_MCS; policy < OM_POLICY_RANDOM; policy++)
         view.total.gain[policy] = comparison->policies[policy].gain_over_random;
     int apps = comparison->app_count;
-    const om_section sections[] = {
-        {"policies", NULL, POLICY_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, OM_POLICY_COUNT, 0,
-         get_policy, &view},
-        {"apps", NULL, APP_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, apps, 0, get_app, &view},
-        {"apps", NULL, APP_FIELDS, OM_IN_CSV, false, apps + 1, 0, get_total_or_app, &view},
-    };
-    om_sheet_print(output, sections, G_N_ELEMENTS(sections));
+    om_sections sections = {0};
+    om_vector_push(sections, (om_section){"policies", POLICY_FIELDS, OM_IN_DOCUMENTS,
+                                          .heading = "Gain over random placement",
+                                          .chart = {om_chart_bars, "policy", "gain_over_random"},
+                                          OM_MADE_ROWS(get_policy, &view, OM_POLICY_COUNT)});
+    om_vector_push(sections,
+                   (om_section){"apps", APP_FIELDS, OM_IN_DOCUMENTS, .heading = "Gain for each app",
+                                .caption = "In its tasks' mean speed. The chart is for mcs.",
+                                .chart = {om_chart_bars, "app", "gain_mcs"},
+                                OM_ROWS(comparison->apps, apps)});
+    om_vector_push(sections, (om_section){"apps", APP_FIELDS, OM_IN_CSV,
+                                          OM_MADE_ROWS(get_total_or_app, &view, apps + 1)});
+    om_report_with_profiles(output, input, &sections);
 }

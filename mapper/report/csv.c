@@ -41,5 +41,5 @@ void om_sheet_print_csv(FILE *stream, const om_section *section)
     g_autoptr(om_writer) writer = om_writer_new(stream);
     write_row(writer, section->fields, NULL);
     for (int r = 0; r < section->row_count && om_writer_drain(writer); r++)
-        write_row(writer, section->fields, section->get_row(section->source, r));
+        write_row(writer, section->fields, section->get_row(section, r));
 }

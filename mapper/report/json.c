@@ -68,13 +68,13 @@ static void write_row(om_writer *writer, const om_field *fields, const void *row
 static void write_section(om_writer *writer, const om_section *section)
 {
     if (section->is_record) {
-        write_row(writer, section->fields, section->get_row(section->source, 0));
+        write_row(writer, section->fields, section->get_row(section, 0));
         return;
     }
     om_write_text(writer, "[");
     for (int r = 0; r < section->row_count && om_writer_drain(writer); r++) {
         om_write_text(writer, r ? ",\n    " : "\n    ");
-        write_row(writer, section->fields, section->get_row(section->source, r));
+        write_row(writer, section->fields, section->get_row(section, r));
     }
     om_write_text(writer, section->row_count ? "\n  ]" : "]");
 }

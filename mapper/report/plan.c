@@ -1,7 +1,4 @@
-#include <math.h>
-#include <stdlib.h>
-
-#include "base/vector.h"
+#include "report/html.h"
 #include "report/report.h"
 
 enum {
@@ -12,9 +9,7 @@ enum {
 #define SUMMARY(member, title, kind, formats)                                                      \
     OM_FIELD(om_plan_summary, member, #member, title, kind, formats)
 #define SUMMARY_CHOICE(member, names)                                                              \
-    {                                                                                              \
-#member, NULL, OM_CHOICE, OM_IN_ALL, offsetof(om_plan_summary, member), names              \
-    }
+    OM_CHOICE_FIELD(om_plan_summary, member, #member, OM_IN_ALL, names)
 
 /* A table shows these three to a line. */
 static const om_field SUMMARY_FIELDS[] = {
@@ -38,52 +33,90 @@ static const om_field SUMMARY_FIELDS[] = {
     {0},
 };
 
-#define JOB(member, title, kind) OM_FIELD(om_plan_job, member, #member, title, kind, OM_IN_ALL)
+static const om_field CHECKED_FIELDS[] = {
+    SUMMARY_CHOICE(status, om_status_names),
+    SUMMARY_CHOICE(objective, om_objective_names),
+    SUMMARY(value, "objective's value", OM_REAL, OM_IN_ALL),
+    SUMMARY(speed, "total speed", OM_REAL, OM_IN_ALL),
+    SUMMARY(ips, NULL, OM_REAL, OM_IN_JSON),
+    SUMMARY(watts, NULL, OM_REAL, OM_IN_ALL),
+    SUMMARY(slowest, "slowest task", OM_REAL, OM_IN_ALL),
+    SUMMARY(tasks, NULL, OM_INTEGER, OM_IN_ALL),
+    SUMMARY(unplaced, NULL, OM_INTEGER, OM_IN_ALL),
+    SUMMARY(assumed_tasks, NULL, OM_INTEGER, OM_IN_JSON),
+    SUMMARY(nodes, NULL, OM_INTEGER, OM_IN_JSON),
+    SUMMARY(nodes_used, "nodes in use", OM_INTEGER, OM_IN_ALL),
+    {0},
+};
+
+#define VIOLATION(member, title) OM_FIELD(om_violation, member, #member, title, OM_TEXT, OM_IN_ALL)
+
+static const om_field VIOLATION_FIELDS[] = {
+    VIOLATION(rule, "broken rule"),
+    VIOLATION(nodes, NULL),
+    VIOLATION(job, NULL),
+    VIOLATION(text, "how"),
+    {0},
+};
+
+#define JOB(member, title, kind, formats)                                                          \
+    OM_FIELD(om_plan_job, member, #member, title, kind, formats)
 
 static const om_field JOB_FIELDS[] = {
-    JOB(job, "slowest jobs", OM_TEXT),
-    JOB(app, NULL, OM_TEXT),
-    JOB(tasks, NULL, OM_INTEGER),
-    OM_FIELD(om_plan_job, unplaced, "unplaced", NULL, OM_INTEGER, OM_IN_JSON),
-    JOB(mean_speed, "mean speed", OM_REAL),
-    JOB(slowest, "slowest task", OM_REAL),
-    OM_FIELD(om_plan_job, reason, "reason", NULL, OM_TEXT, OM_IN_JSON),
+    JOB(job, "slowest jobs", OM_TEXT, OM_IN_ALL),
+    JOB(app, NULL, OM_TEXT, OM_IN_ALL),
+    JOB(tasks, NULL, OM_INTEGER, OM_IN_ALL),
+    JOB(unplaced, NULL, OM_INTEGER, OM_IN_JSON),
+    JOB(mean_speed, "mean speed", OM_REAL, OM_IN_ALL),
+    JOB(slowest, "slowest task", OM_REAL, OM_IN_ALL),
+    JOB(reason, NULL, OM_TEXT, OM_IN_JSON),
     {0},
 };
 
 static const om_field UNPLACED_FIELDS[] = {
-    JOB(job, "unplaced", OM_TEXT),
+    JOB(job, "unplaced", OM_TEXT, OM_IN_ALL),
     OM_FIELD(om_plan_job, unplaced, "tasks", NULL, OM_INTEGER, OM_IN_ALL),
-    JOB(reason, NULL, OM_TEXT),
+    JOB(rule, NULL, OM_TEXT, OM_IN_JSON),
+    JOB(reason, NULL, OM_TEXT, OM_IN_ALL),
     {0},
 };
 
-#define TASK(member, kind) OM_FIELD(om_plan_task, member, #member, NULL, kind, OM_IN_CSV)
+#define APP(member, title, kind) OM_FIELD(om_plan_app, member, #member, title, kind, OM_IN_ALL)
 
-static const om_field TASK_FIELDS[] = {
-    TASK(job, OM_TEXT),     TASK(task, OM_INTEGER), TASK(node, OM_TEXT),
-    TASK(mhz, OM_POSITIVE), TASK(speed, OM_REAL),   {0},
-};
-
-#define MEMBER(member, kind) OM_FIELD(om_plan_member, member, #member, NULL, kind, OM_IN_JSON)
-
-static const om_field MEMBER_FIELDS[] = {
-    MEMBER(job, OM_TEXT),
-    MEMBER(tasks, OM_INTEGER),
-    MEMBER(speed, OM_REAL),
+static const om_field APP_FIELDS[] = {
+    APP(app, NULL, OM_TEXT),
+    APP(tasks, NULL, OM_INTEGER),
+    APP(mean_speed, "mean speed", OM_REAL),
+    APP(random_speed, "random speed", OM_REAL),
+    APP(gain, NULL, OM_GAIN),
     {0},
 };
 
 typedef struct {
-    om_plan_group group;
-    const char *mix;
-} group_row;
+    om_plan_task task;
+    const char *pinned;
+} task_row;
 
-#define GROUP(member, title, kind)                                                                 \
-    OM_FIELD(group_row, group.member, #member, title, kind, OM_IN_ALL)
+#define TASK(member, kind) OM_FIELD(task_row, task.member, #member, NULL, kind, OM_IN_CSV)
+#define TASK_COLUMNS                                                                               \
+    TASK(job, OM_TEXT), TASK(task, OM_INTEGER), TASK(node, OM_TEXT), TASK(mhz, OM_POSITIVE),       \
+        TASK(speed, OM_REAL)
+
+static const om_field TASK_FIELDS[] = {TASK_COLUMNS, {0}};
+
+/* Pins are written back, so that they last when the plan is fed back. */
+static const om_field PINNED_TASK_FIELDS[] = {
+    TASK_COLUMNS, OM_FIELD(task_row, pinned, "pinned", NULL, OM_TEXT, OM_IN_CSV), {0}};
+
+#define MEMBER(member, kind) OM_FIELD(om_plan_member, member, #member, NULL, kind, OM_IN_JSON)
+
+static const om_field MEMBER_FIELDS[] = {
+    MEMBER(job, OM_TEXT), MEMBER(tasks, OM_INTEGER), MEMBER(speed, OM_REAL), {0}};
+
+#define GROUP(member, title, kind) OM_FIELD(om_plan_group, member, #member, title, kind, OM_IN_ALL)
 
 static const om_list MEMBERS = {MEMBER_FIELDS, sizeof(om_plan_member),
-                                offsetof(group_row, group.member_count)};
+                                offsetof(om_plan_group, member_count)};
 
 static const om_field GROUP_FIELDS[] = {
     GROUP(nodes, NULL, OM_TEXT),
@@ -91,12 +124,10 @@ static const om_field GROUP_FIELDS[] = {
     GROUP(machine, NULL, OM_TEXT),
     GROUP(mhz, "MHz", OM_POSITIVE),
     GROUP(watts, "W each", OM_REAL),
-    OM_FIELD(group_row, mix, "mix", "each runs", OM_TEXT, OM_IN_TABLE),
-    {"mix", NULL, OM_LIST, OM_IN_JSON, offsetof(group_row, group.members), &MEMBERS},
+    OM_FIELD(om_plan_group, text, "mix", "each runs", OM_TEXT, OM_IN_VIEWS),
+    {"mix", NULL, OM_LIST, OM_IN_JSON, offsetof(om_plan_group, members), &MEMBERS},
     {0},
 };
-
-static const om_field NOTE_FIELDS[] = {{"text", NULL, OM_TEXT, OM_IN_JSON, 0, NULL}, {0}};
 
 typedef struct {
     int job;
@@ -105,62 +136,52 @@ typedef struct {
 
 typedef struct {
     om_plan *plan;
-    om_format format;
     OM_VECTOR(ranked_job) slowest;
     om_ints unplaced;
-    GString *mix;
     union {
         om_plan_job job;
-        om_plan_task task;
-        group_row group;
+        om_plan_app app;
+        task_row task;
+        om_plan_group group;
     } row;
 } plan_view;
 
-static const void *job_row(plan_view *view, int job)
+static const void *get_job(const om_section *section, int index)
 {
-    view->row.job = om_plan_get_job(view->plan, job);
+    plan_view *view = section->source;
+    view->row.job = om_plan_get_job(view->plan, index);
     return &view->row;
 }
 
-static const void *get_job(void *source, int index)
+static const void *get_slowest(const om_section *section, int index)
 {
-    return job_row(source, index);
+    return get_job(section, ((plan_view *)section->source)->slowest.at[index].job);
 }
 
-static const void *get_slowest(void *source, int index)
+static const void *get_unplaced(const om_section *section, int index)
 {
-    return job_row(source, ((plan_view *)source)->slowest.at[index].job);
+    return get_job(section, ((plan_view *)section->source)->unplaced.at[index]);
 }
 
-static const void *get_unplaced(void *source, int index)
+static const void *get_app(const om_section *section, int index)
 {
-    return job_row(source, ((plan_view *)source)->unplaced.at[index]);
-}
-
-static const void *get_task(void *source, int index)
-{
-    plan_view *view = source;
-    view->row.task = om_plan_get_task(view->plan, index);
+    plan_view *view = section->source;
+    view->row.app = om_plan_get_app(view->plan, index);
     return &view->row;
 }
 
-static const void *get_note(void *source, int index)
+static const void *get_task(const om_section *section, int index)
 {
-    return om_plan_notes(((plan_view *)source)->plan) + index;
+    plan_view *view = section->source;
+    view->row.task.task = om_plan_get_task(view->plan, index);
+    view->row.task.pinned = view->row.task.task.pinned ? "yes" : NULL;
+    return &view->row;
 }
 
-static const void *get_group(void *source, int index)
+static const void *get_group(const om_section *section, int index)
 {
-    plan_view *view = source;
-    om_plan_group group = om_plan_get_group(view->plan, index);
-    g_string_assign(view->mix, group.member_count ? "" : "(nothing)");
-    for (int i = 0; i < group.member_count && view->format == OM_FORMAT_TABLE; i++) {
-        g_string_append(view->mix, i ? " + " : "");
-        if (group.members[i].tasks > 1)
-            g_string_append_printf(view->mix, "%d×", group.members[i].tasks);
-        g_string_append(view->mix, group.members[i].job);
-    }
-    view->row.group = (group_row){group, view->mix->str};
+    plan_view *view = section->source;
+    view->row.group = om_plan_get_group(view->plan, index);
     return &view->row;
 }
 
@@ -171,42 +192,96 @@ static int compare_jobs(const void *a, const void *b)
     return x->speed != y->speed ? OM_COMPARE(x->speed, y->speed) : OM_COMPARE(x->job, y->job);
 }
 
-static void sort_jobs(plan_view *view)
+static plan_view view_new(const om_output *output, om_plan *plan)
 {
-    for (int j = 0; j < om_plan_job_count(view->plan); j++) {
-        om_plan_job job = om_plan_get_job(view->plan, j);
+    plan_view view = {.plan = plan};
+    for (int j = 0; j < om_plan_job_count(plan); j++) {
+        om_plan_job job = om_plan_get_job(plan, j);
         if (job.unplaced > 0)
-            om_vector_push(view->unplaced, j);
-        if (job.unplaced < job.tasks && view->format == OM_FORMAT_TABLE)
-            om_vector_push(view->slowest, (ranked_job){j, job.mean_speed});
+            om_vector_push(view.unplaced, j);
+        if (job.unplaced < job.tasks && (1U << output->format & OM_IN_VIEWS))
+            om_vector_push(view.slowest, (ranked_job){j, job.mean_speed});
     }
-    om_vector_sort(view->slowest, compare_jobs);
+    om_vector_sort(view.slowest, compare_jobs);
+    return view;
 }
 
-void om_report_plan(const om_output *output, om_plan *plan)
+static void view_clear(plan_view *view)
 {
-    plan_view view = {.plan = plan, .format = output->format, .mix = g_string_new(NULL)};
-    om_plan_summary summary = *om_plan_get_summary(plan);
-    int groups = output->format == OM_FORMAT_CSV ? 0 : om_plan_group_count(plan);
-    int notes = (int)g_strv_length((char **)om_plan_notes(plan));
-    sort_jobs(&view);
-    int screen_groups = SCREEN_GROUPS - (view.unplaced.count > 0 ? SCREEN_JOBS + 2 : 0);
+    g_free(view->slowest.at);
+    g_free(view->unplaced.at);
+}
 
-    const om_section sections[] = {
-        {"summary", NULL, SUMMARY_FIELDS, OM_IN_TABLE | OM_IN_JSON, true, 1, 0, om_sheet_only_row,
-         &summary},
-        {"notes", NULL, NOTE_FIELDS, OM_IN_JSON, false, notes, 0, get_note, &view},
-        {"unplaced", "jobs", UNPLACED_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, view.unplaced.count,
-         SCREEN_JOBS - 1, get_unplaced, &view},
-        {"slowest", NULL, JOB_FIELDS, OM_IN_TABLE, false, view.slowest.count, SCREEN_JOBS,
-         get_slowest, &view},
-        {"jobs", NULL, JOB_FIELDS, OM_IN_JSON, false, om_plan_job_count(plan), 0, get_job, &view},
-        {"groups", "groups", GROUP_FIELDS, OM_IN_TABLE | OM_IN_JSON, false, groups, screen_groups,
-         get_group, &view},
-        {"tasks", NULL, TASK_FIELDS, OM_IN_CSV, false, summary.tasks, 0, get_task, &view},
-    };
-    om_sheet_print(output, sections, G_N_ELEMENTS(sections));
-    g_free(view.slowest.at);
-    g_free(view.unplaced.at);
-    g_string_free(view.mix, TRUE);
+static void add_head(om_sections *sections, const om_plan *plan, const om_field *summary_fields)
+{
+    om_vector_push(*sections,
+                   (om_section){"summary", summary_fields, OM_IN_DOCUMENTS, .is_record = true,
+                                OM_ROWS(om_plan_get_summary(plan), 1)});
+    if (om_plan_changes(plan))
+        om_vector_push(*sections, om_report_change_summary(om_plan_changes(plan)));
+    om_vector_push(*sections, om_report_notes(om_plan_notes(plan)));
+}
+
+static void add_jobs(om_sections *sections, plan_view *view, unsigned slowest_formats)
+{
+    om_vector_push(*sections, (om_section){"slowest", JOB_FIELDS, slowest_formats,
+                                           .heading = "Jobs", .screen_rows = SCREEN_JOBS,
+                                           OM_MADE_ROWS(get_slowest, view, view->slowest.count)});
+    om_vector_push(*sections,
+                   (om_section){"jobs", JOB_FIELDS, OM_IN_JSON,
+                                OM_MADE_ROWS(get_job, view, om_plan_job_count(view->plan))});
+}
+
+void om_report_plan(const om_output *output, const om_input *input, om_plan *plan)
+{
+    plan_view view = view_new(output, plan);
+    const om_changes *changes = om_plan_changes(plan);
+    /* On a screen, the steps take the place of the plan that they lead to. */
+    unsigned views =
+        changes && changes->step_count > 0 && !output->show_all ? OM_IN_HTML : OM_IN_VIEWS;
+    int screen_groups =
+        MAX(2, SCREEN_GROUPS - (view.unplaced.count > 0 ? SCREEN_JOBS + 2 : 0) - (changes ? 3 : 0));
+    om_sections sections = {0};
+    add_head(&sections, plan, SUMMARY_FIELDS);
+    om_vector_push(sections, (om_section){"unplaced", UNPLACED_FIELDS, OM_IN_DOCUMENTS,
+                                          .heading = "Unplaced tasks", .noun = "jobs",
+                                          .screen_rows = SCREEN_JOBS - 1,
+                                          OM_MADE_ROWS(get_unplaced, &view, view.unplaced.count)});
+    if (changes)
+        om_report_add_steps(&sections, output, changes);
+    om_vector_push(sections,
+                   (om_section){"apps", APP_FIELDS, OM_IN_JSON | OM_IN_HTML,
+                                .heading = "Gain for each app",
+                                .caption = "In its tasks' mean speed, over random placement.",
+                                .chart = {om_chart_bars, "app", "gain"},
+                                OM_MADE_ROWS(get_app, &view, om_plan_app_count(plan))});
+    add_jobs(&sections, &view, views);
+    if (output->format != OM_FORMAT_CSV)
+        om_vector_push(sections,
+                       (om_section){"groups", GROUP_FIELDS, views | OM_IN_JSON, .heading = "Nodes",
+                                    .noun = "groups", .screen_rows = screen_groups,
+                                    OM_MADE_ROWS(get_group, &view, om_plan_group_count(plan))});
+    if (!output->lists_steps)
+        om_vector_push(
+            sections,
+            (om_section){"tasks", om_plan_has_pins(plan) ? PINNED_TASK_FIELDS : TASK_FIELDS,
+                         OM_IN_CSV,
+                         OM_MADE_ROWS(get_task, &view, om_plan_get_summary(plan)->tasks)});
+    om_report_with_profiles(output, input, &sections);
+    view_clear(&view);
+}
+
+void om_report_check(const om_output *output, om_plan *plan)
+{
+    plan_view view = view_new(output, plan);
+    int count = 0;
+    const om_violation *violations = om_plan_violations(plan, &count);
+    om_sections sections = {0};
+    add_head(&sections, plan, CHECKED_FIELDS);
+    om_vector_push(sections, (om_section){"violations", VIOLATION_FIELDS, OM_IN_ALL,
+                                          .heading = "Broken rules", OM_ROWS(violations, count)});
+    add_jobs(&sections, &view, OM_IN_VIEWS);
+    om_sheet_print(output, sections.at, sections.count);
+    g_free(sections.at);
+    view_clear(&view);
 }

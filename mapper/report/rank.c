@@ -1,4 +1,9 @@
+#include "report/html.h"
 #include "report/report.h"
+
+enum {
+    MOST_MAPPED_APPS = 200
+};
 
 typedef struct {
     om_rank_app app;
@@ -18,6 +23,8 @@ static const om_field FIELDS[] = {
     OM_FIELD(rank_row, bar, "bar", "", OM_BAR, OM_IN_TABLE),
     APP(machine_share, "by machine", OM_SHARE, OM_IN_ALL),
     APP(corunner_share, "by co-runner", OM_SHARE, OM_IN_ALL),
+    OM_FIELD(rank_row, best, "best", NULL, OM_TEXT, OM_IN_HTML),
+    OM_FIELD(rank_row, worst, "worst", NULL, OM_TEXT, OM_IN_HTML),
     SETTING(best, machine, OM_TEXT),
     SETTING(best, corunners, OM_TEXT),
     SETTING(best, rate, OM_REAL),
@@ -39,8 +46,10 @@ static const om_field SETTING_FIELDS[] = {
 };
 
 typedef struct {
-    const om_rank *rank;
+    const om_input *input;
+    om_rank *rank;
     rank_row row;
+    om_heat_map map;
 } rank_view;
 
 static void describe(char **text, om_rank_setting setting)
@@ -51,9 +60,9 @@ static void describe(char **text, om_rank_setting setting)
                             setting.corunners, NULL);
 }
 
-static const void *get_app(void *source, int index)
+static const void *get_app(const om_section *section, int index)
 {
-    rank_view *view = source;
+    rank_view *view = section->source;
     rank_row *row = &view->row;
     row->app = view->rank->apps[index];
     row->bar = row->app.opportunity_factor / view->rank->apps[0].opportunity_factor;
@@ -62,14 +71,56 @@ static const void *get_app(void *source, int index)
     return row;
 }
 
-void om_report_rank(const om_output *output, const om_rank *rank)
+static const void *get_map(const om_section *section, int index)
 {
-    rank_view view = {.rank = rank};
-    const om_section sections[] = {
-        {"apps", NULL, FIELDS, OM_IN_ALL, false, rank->app_count, 0, get_app, &view},
-        {"settings", NULL, SETTING_FIELDS, OM_IN_TABLE, false, rank->app_count, 0, get_app, &view},
-    };
-    om_sheet_print(output, sections, G_N_ELEMENTS(sections));
+    rank_view *view = section->source;
+    int count = MIN(view->rank->app_count, MOST_MAPPED_APPS);
+    if (!view->map.losses)
+        view->map.losses = g_new(float, (size_t)count *count);
+    return om_rank_heat_map(view->input, view->rank, index, count, &view->map) ? &view->map : NULL;
+}
+
+/* Prints the rank, in `formats`, after the other sections. */
+static void print_after(const om_output *output, const om_input *input, om_sections *sections,
+                        unsigned formats)
+{
+    rank_view view = {.input = input, .rank = om_rank_compute(input)};
+    int count = view.rank->app_count;
+    om_vector_push(
+        *sections,
+        (om_section){"apps", FIELDS, formats, .heading = "Opportunity factors",
+                     .caption =
+                         "Each app's share of all the sensitivity to machine type and co-runners.",
+                     .chart = {om_chart_bars, "app", "opportunity_factor"},
+                     OM_MADE_ROWS(get_app, &view, count)});
+    om_vector_push(*sections, (om_section){"settings", SETTING_FIELDS, formats & OM_IN_TABLE,
+                                           OM_MADE_ROWS(get_app, &view, count)});
+    om_vector_push(*sections,
+                   (om_section){"maps", NULL, OM_IN_HTML, .heading = "Co-runners",
+                                .caption = "The rate that each row's app loses beside each "
+                                           "column's, at the top clock. Both run in "
+                                           "the order of opportunity, for up to 200 apps.",
+                                .chart.draw = om_chart_heat_maps,
+                                OM_MADE_ROWS(get_map, &view, view.rank->machine_count)});
+    om_sheet_print(output, sections->at, sections->count);
+    om_rank_free(view.rank);
     g_free(view.row.best);
     g_free(view.row.worst);
+    g_free(view.map.losses);
+}
+
+void om_report_with_profiles(const om_output *output, const om_input *input, om_sections *sections)
+{
+    if (output->format == OM_FORMAT_HTML)
+        print_after(output, input, sections, OM_IN_HTML);
+    else
+        om_sheet_print(output, sections->at, sections->count);
+    g_free(sections->at);
+}
+
+void om_report_rank(const om_output *output, const om_input *input)
+{
+    om_sections sections = {0};
+    print_after(output, input, &sections, OM_IN_ALL);
+    g_free(sections.at);
 }

@@ -2,13 +2,33 @@
 #ifndef OM_REPORT_REPORT_H
 #define OM_REPORT_REPORT_H
 
+#include <oppmap/changes.h>
+#include <oppmap/check.h>
 #include <oppmap/compare.h>
+#include <oppmap/explain.h>
+#include <oppmap/frontier.h>
 #include <oppmap/rank.h>
 
 #include "report/sheet.h"
 
-void om_report_plan(const om_output *output, om_plan *plan);
-void om_report_rank(const om_output *output, const om_rank *rank);
-void om_report_comparison(const om_output *output, const om_comparison *comparison);
+void om_report_plan(const om_output *output, const om_input *input, om_plan *plan);
+void om_report_check(const om_output *output, om_plan *plan);
+void om_report_rank(const om_output *output, const om_input *input);
+void om_report_comparison(const om_output *output, const om_input *input,
+                          const om_comparison *comparison);
+void om_report_explanation(const om_output *output, const om_explanation *explanation);
+void om_report_frontier(const om_output *output, const om_frontier *frontier);
+
+/* Parts that several reports have. */
+
+/* Prints and frees `sections`. A page also gets the opportunity factors and heat maps after them.
+ */
+void om_report_with_profiles(const om_output *output, const om_input *input, om_sections *sections);
+
+/* For a list of texts that ends with NULL. */
+om_section om_report_notes(const char *const *notes);
+
+om_section om_report_change_summary(const om_changes *changes);
+void om_report_add_steps(om_sections *sections, const om_output *output, const om_changes *changes);
 
 #endif

@@ -6,7 +6,6 @@
 #include "report/sheet.h"
 
 enum {
-    BAR_WIDTH = 24,
     RECORD_COLUMNS = 3,
     LINE_WIDTH = 100,
     LEAST_TEXT_WIDTH = 16,
@@ -33,44 +32,6 @@ static int text_width(const char *text)
     for (; *text; text = g_utf8_next_char(text))
         width += char_width(text);
     return width;
-}
-
-static char *format_bar(double share)
-{
-    static const char *const eighths[] = {"", "▏", "▎", "▍", "▌", "▋", "▊", "▉"};
-    long length = lround(CLAMP(share, 0, 1) * BAR_WIDTH * 8);
-    GString *bar = g_string_new(NULL);
-    for (long i = 0; i < length / 8; i++)
-        g_string_append(bar, "█");
-    return g_string_free(g_string_append(bar, eighths[length % 8]), FALSE);
-}
-
-static char *format_real(double number)
-{
-    double size = fabs(number);
-    if (size >= 1e9 || (size < 1e-3 && size > 0))
-        return g_strdup_printf("%.4g", number);
-    return g_strdup_printf("%.*f", size >= 1e5 ? 0 : size >= 100 ? 1 : 3, number);
-}
-
-static char *format_cell(const om_field *field, const void *row)
-{
-    const char *text = om_field_text(field, row);
-    double number = om_field_number(field, row);
-    if (text || isnan(number))
-        return g_strdup(text ? text : "-");
-    switch (field->kind) {
-    case OM_REAL:
-        return format_real(number);
-    case OM_SHARE:
-        return g_strdup_printf("%.*f%%", number < 0.01 && number > 0 ? 3 : 1, 100 * number);
-    case OM_GAIN:
-        return g_strdup_printf("%+.1f%%", fabs(number) < 0.0005 ? 0 : 100 * number);
-    case OM_BAR:
-        return format_bar(number);
-    default:
-        return g_strdup_printf("%.0f", number);
-    }
 }
 
 static grid grid_new(int column_count)
@@ -142,34 +103,18 @@ static void grid_print(grid *table, const om_output *output)
     g_free(table->is_left);
 }
 
-static char *title(const om_field *field)
-{
-    return g_strdup(field->title ? field->title : field->key);
-}
-
 static void print_record(const om_output *output, const om_section *section)
 {
     grid table = grid_new(2 * RECORD_COLUMNS);
-    const void *row = section->get_row(section->source, 0);
+    const void *row = section->get_row(section, 0);
     for (const om_field *field = section->fields; field->formats; field++) {
         if (field->formats & OM_IN_TABLE) {
-            g_autofree char *value = format_cell(field, row);
-            grid_add(&table, title(field), true);
+            g_autofree char *value = om_field_display(field, row);
+            grid_add(&table, g_strdup(om_field_title(field)), true);
             grid_add(&table, g_strconcat(value, "  ", NULL), true);
         }
     }
     grid_print(&table, output);
-}
-
-/* A number that no row has, such as a clock where there are none, gets no column. */
-static bool is_shown(const om_field *field, const om_section *section, int row_count)
-{
-    for (int r = 0; r < row_count && (field->formats & OM_IN_TABLE); r++) {
-        const void *row = section->get_row(section->source, r);
-        if (om_field_text(field, row) || !isnan(om_field_number(field, row)))
-            return true;
-    }
-    return false;
 }
 
 static void print_rows(const om_output *output, const om_section *section)
@@ -177,24 +122,20 @@ static void print_rows(const om_output *output, const om_section *section)
     bool is_cut = !output->show_all && section->screen_rows > 0 &&
                   section->row_count > section->screen_rows + 1;
     int row_count = is_cut ? section->screen_rows : section->row_count;
-    OM_VECTOR(om_field) fields = {0};
-    for (const om_field *field = section->fields; field->formats; field++)
-        if (is_shown(field, section, row_count))
-            om_vector_push(fields, *field);
-    if (fields.count == 0)
+    g_autoptr(GPtrArray) fields = om_section_shown_fields(section, OM_IN_TABLE, row_count);
+    if (fields->len == 0)
         return;
 
-    grid table = grid_new(fields.count);
+    grid table = grid_new((int)fields->len);
     for (int r = -1; r < row_count; r++) {
-        const void *row = r < 0 ? NULL : section->get_row(section->source, r);
-        for (int f = 0; f < fields.count; f++) {
-            const om_field *field = &fields.at[f];
-            grid_add(&table, row ? format_cell(field, row) : title(field),
+        const void *row = r < 0 ? NULL : section->get_row(section, r);
+        for (guint f = 0; f < fields->len; f++) {
+            const om_field *field = fields->pdata[f];
+            grid_add(&table, row ? om_field_display(field, row) : g_strdup(om_field_title(field)),
                      om_field_is_text(field) || field->kind == OM_BAR);
         }
     }
     grid_print(&table, output);
-    g_free(fields.at);
     if (is_cut && section->noun)
         fprintf(output->stream, "… and %d more %s; --all shows them\n",
                 section->row_count - row_count, section->noun);

@@ -3,15 +3,17 @@
 #ifndef OM_REPORT_SHEET_H
 #define OM_REPORT_SHEET_H
 
-#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
+#include "base/vector.h"
+
 typedef enum {
     OM_FORMAT_TABLE,
     OM_FORMAT_CSV,
-    OM_FORMAT_JSON
+    OM_FORMAT_JSON,
+    OM_FORMAT_HTML
 } om_format;
 
 extern const char *const om_format_names[];
@@ -21,8 +23,11 @@ enum {
     OM_IN_TABLE = 1 << OM_FORMAT_TABLE,
     OM_IN_CSV = 1 << OM_FORMAT_CSV,
     OM_IN_JSON = 1 << OM_FORMAT_JSON,
+    OM_IN_HTML = 1 << OM_FORMAT_HTML,
     OM_IN_DATA = OM_IN_CSV | OM_IN_JSON,
-    OM_IN_ALL = OM_IN_TABLE | OM_IN_DATA,
+    OM_IN_VIEWS = OM_IN_TABLE | OM_IN_HTML,
+    OM_IN_DOCUMENTS = OM_IN_VIEWS | OM_IN_JSON, /* those that can hold several sections */
+    OM_IN_ALL = OM_IN_VIEWS | OM_IN_DATA,
 };
 
 /* What a field holds, and how a table shows it. NULL and NaN mean that there is no value. */
@@ -31,6 +36,7 @@ typedef enum {
     OM_CHOICE,   /* an enum, shown by its name */
     OM_INTEGER,  /* int */
     OM_POSITIVE, /* int, where 0 means that there is no value */
+    OM_INDEX,    /* int, where -1 means that there is no value */
     OM_REAL,     /* double */
     OM_SHARE,    /* double, as a percentage */
     OM_GAIN,     /* double, as a percentage with a sign */
@@ -62,24 +68,51 @@ struct om_field {
         key, title, kind, formats, offsetof(row, member), NULL                                     \
     }
 
-typedef struct {
-    const char *key;
-    const char *noun; /* for its rows, in the plural */
-    const om_field *fields;
-    unsigned formats; /* one section of a result is in CSV */
-    bool is_record;   /* one row, shown as an object or as labelled values */
-    int row_count;
-    int screen_rows; /* how many a table shows unless asked for all; 0 for no limit */
+#define OM_CHOICE_FIELD(row, member, key, formats, names)                                          \
+    {                                                                                              \
+        key, NULL, OM_CHOICE, formats, offsetof(row, member), names                                \
+    }
 
-    /* Returns a row, which is valid until the next call. */
-    const void *(*get_row)(void *source, int index);
+typedef struct om_section om_section;
+
+/* Drawn on a page, above the section's table. */
+typedef struct {
+    void (*draw)(FILE *stream, const om_section *section);
+    const char *x, *y; /* keys of its fields */
+} om_chart;
+
+struct om_section {
+    const char *key;
+    const om_field *fields;        /* NULL for a chart alone */
+    unsigned formats;              /* one section of a result is in CSV */
+    bool is_record;                /* one row, shown as an object or as labelled values */
+    int screen_rows;               /* how many a table shows unless asked for all; 0 for no limit */
+    const char *noun;              /* for its rows, in the plural, to say that more were cut */
+    const char *heading, *caption; /* on a page */
+    om_chart chart;
+
+    int row_count;
+    const void *(*get_row)(const om_section *section, int index); /* valid until the next call */
     void *source;
-} om_section;
+    size_t row_size;
+};
+
+typedef OM_VECTOR(om_section) om_sections;
+
+/* A section's rows: an array, or what a function makes of a source. */
+#define OM_ROWS(array, count)                                                                      \
+    .row_count = (count), .get_row = om_section_array_row, .source = (void *)(array),              \
+    .row_size = sizeof *(array)
+#define OM_MADE_ROWS(get, from, count) .row_count = (count), .get_row = (get), .source = (from)
+
+const void *om_section_array_row(const om_section *section, int index);
 
 typedef struct {
     FILE *stream;
     om_format format;
-    bool show_all; /* a table then cuts neither rows nor long texts */
+    const char *title; /* of a page */
+    bool show_all;     /* a table then cuts neither rows nor long texts */
+    bool lists_steps;  /* a plan's CSV then has its steps, and not its tasks */
 } om_output;
 
 /* The caller checks the stream for errors. */
@@ -89,6 +122,20 @@ void om_sheet_print(const om_output *output, const om_section *sections, int cou
 void om_sheet_print_table(const om_output *output, const om_section *sections, int count);
 void om_sheet_print_csv(FILE *stream, const om_section *section);
 void om_sheet_print_json(FILE *stream, const om_section *sections, int count);
+
+void om_sheet_print_html(const om_output *output, const om_section *sections, int count);
+
+/* The fields of one format, less any that has no value in the first rows, such as a clock where
+ * there are none. */
+GPtrArray *om_section_shown_fields(const om_section *section, unsigned format, int row_count);
+
+/* As people read it. The caller frees it. */
+char *om_field_display(const om_field *field, const void *row);
+
+static inline const char *om_field_title(const om_field *field)
+{
+    return field->title ? field->title : field->key;
+}
 
 /* NULL unless the field holds text, or a choice. */
 const char *om_field_text(const om_field *field, const void *row);
@@ -103,10 +150,7 @@ static inline bool om_field_is_text(const om_field *field)
 
 static inline bool om_field_is_whole(const om_field *field)
 {
-    return field->kind == OM_INTEGER || field->kind == OM_POSITIVE;
+    return field->kind == OM_INTEGER || field->kind == OM_POSITIVE || field->kind == OM_INDEX;
 }
-
-/* A get_row for a record, whose source is the row itself. */
-const void *om_sheet_only_row(void *source, int index);
 
 #endif

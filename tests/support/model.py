@@ -68,6 +68,7 @@ class Score:
     watts: float = 0
     slowest: float = math.inf
     clock_loss: float = 0
+    departures: int = 0
     placed: Counter[str] = field(default_factory=Counter)
     speed_sums: dict[str, float] = field(default_factory=lambda: defaultdict(float))
     in_rack: Counter[tuple[str, str]] = field(default_factory=Counter)  # by job and rack
@@ -76,6 +77,7 @@ class Score:
         self.speed += copies * other.speed
         self.ips += copies * other.ips
         self.watts += copies * other.watts
+        self.departures += copies * other.departures
         self.slowest = min(self.slowest, other.slowest)
         self.clock_loss = max(self.clock_loss, other.clock_loss)
         for job, count in other.placed.items():
@@ -83,6 +85,26 @@ class Score:
             self.speed_sums[job] += copies * other.speed_sums[job]
         for key, count in other.in_rack.items():
             self.in_rack[key] += copies * count
+
+
+class Current:
+    """What runs where now, from the rows of a placement."""
+
+    def __init__(self, rows: Iterable[Mapping[str, str]] = ()) -> None:
+        self.running: dict[str, Counter[str]] = defaultdict(Counter)
+        self.pinned: dict[str, Counter[str]] = defaultdict(Counter)
+        for row in rows:
+            self.running[row["node"]][row["job"]] += 1
+            self.pinned[row["node"]][row["job"]] += row.get("pinned") == "yes"
+
+    def departures(self, name: str, node: Node, mix: Mix) -> int:
+        if node.state == "down":
+            return 0
+        if node.state == "drain" and Counter(mix) - self.running[name]:
+            raise BrokenRuleError(f"{name} is draining")
+        if self.pinned[name] - Counter(mix):
+            raise BrokenRuleError(f"a pinned task leaves {name}")
+        return (self.running[name] - Counter(mix)).total()
 
 
 def number(row: Mapping[str, str], column: str, default: float) -> float:
@@ -226,7 +248,9 @@ class Model:
                 score.clock_loss = max(score.clock_loss, 1 - rate / full)
         return score
 
-    def score_plan(self, rows: Iterable[Mapping[str, str]]) -> Score:
+    def score_plan(
+        self, rows: Iterable[Mapping[str, str]], current: Current | None = None
+    ) -> Score:
         """Takes the rows of `plan --format csv`."""
         tasks = defaultdict(list)
         hosted = defaultdict(list)
@@ -251,6 +275,11 @@ class Model:
         for contents, copies in alike.items():
             total.add(self.score_node(*contents), copies)
         self.check_totals(total)
+        for name, node in self.nodes.items():
+            if current or node.state == "drain":
+                total.departures += (current or Current()).departures(
+                    name, node, tuple(hosted.get(name, ()))
+                )
         return total
 
     def check_totals(self, total: Score) -> None:

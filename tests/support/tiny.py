@@ -1,14 +1,13 @@
 """Seeded clusters that are small enough to solve by trying everything."""
 
-import copy
 import itertools
 import random
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from support.model import BrokenRuleError, Model, Node, Score
-from support.tables import Row, write_folder
+from support.model import BrokenRuleError, Current, Model, Score
+from support.tables import Row, read_table, write_folder
 
 
 def _profile_rows(
@@ -81,26 +80,78 @@ def write_tiny(folder: Path, rng: random.Random) -> Path:
     return write_folder(folder, machines=machines, profiles=profiles, nodes=nodes, jobs=jobs)
 
 
-def _node_options(model: Model, node: Node) -> Iterator[Score]:
-    machine = node.machine
-    yield model.score_node(node, 0, ())
-    for size in range(1, model.machines[machine].slots + 1):
+def add_rules(folder: Path, rng: random.Random) -> None:
+    """Mixes every optional rule into a tiny cluster. No node is down or draining yet."""
+
+    def maybe(*values: object) -> object:
+        return rng.choice(values) if rng.random() < 0.25 else ""
+
+    nodes = read_table(folder / "nodes.csv")
+    jobs = read_table(folder / "jobs.csv")
+    write_folder(
+        folder,
+        machines=[
+            {**row, "memory_gb": rng.choice([4, 8])} for row in read_table(folder / "machines.csv")
+        ],
+        nodes=[
+            {
+                **row,
+                "labels": rng.choice(["", "ssd", "ssd&old"]),
+                "rack": rng.choice(["r1", "r1", "r2", ""]),
+            }
+            for row in nodes
+        ],
+        jobs=[
+            {
+                **row,
+                "slots": maybe(2),
+                "memory_gb": maybe(2, 3, 6),
+                "requires": maybe("ssd", "!old", "ssd&!old"),
+                "max_per_node": maybe(1, 2),
+                "max_per_rack": maybe(1, 2),
+                "avoid": maybe(*(job["job"] for job in jobs)),
+                "exclusive": maybe("yes", "no"),
+                "all_or_none": maybe("yes"),
+                "prefers": maybe("n0", nodes[-1]["node"]),
+                "remote_speed": maybe(0, 0.5),
+            }
+            for row in jobs
+        ],
+    )
+
+
+def change_states(folder: Path, rng: random.Random) -> None:
+    states = ["up"] * 4 + ["drain", "down"]
+    write_folder(
+        folder,
+        nodes=[{**row, "state": rng.choice(states)} for row in read_table(folder / "nodes.csv")],
+    )
+
+
+def _node_options(model: Model, name: str, current: Current) -> Iterator[Score]:
+    node = model.nodes[name]
+    for size in range(model.machines[node.machine].slots + 1):
         for mix in itertools.combinations_with_replacement(model.jobs, size):
-            for mhz in model.clocks[machine]:
+            for mhz in model.clocks[node.machine] if mix else [0]:
                 with suppress(BrokenRuleError):
-                    yield model.score_node(node, mhz, mix)
+                    score = model.score_node(node, mhz, mix)
+                    score.departures = current.departures(name, node, mix)
+                    yield score
 
 
-def every_plan(model: Model) -> list[Score]:
+def every_plan(model: Model, current: Current) -> list[Score]:
     plans = [Score()]
-    for node in model.nodes.values():
-        options = list(_node_options(model, node))
+    for name in model.nodes:
         longer = []
-        for plan, option in itertools.product(plans, options):
+        for plan, option in itertools.product(plans, list(_node_options(model, name, current))):
             if all(plan.placed[j] + n <= model.jobs[j].tasks for j, n in option.placed.items()):
-                longer.append(copy.copy(plan))
-                longer[-1].placed = plan.placed.copy()
-                longer[-1].speed_sums = copy.copy(plan.speed_sums)
+                longer.append(Score())
+                longer[-1].add(plan)
                 longer[-1].add(option)
         plans = longer
-    return plans
+    valid = []
+    for plan in plans:
+        with suppress(BrokenRuleError):
+            model.check_totals(plan)
+            valid.append(plan)
+    return valid

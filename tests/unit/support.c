@@ -35,7 +35,7 @@ om_input *read_tables(const char *machines, const char *profiles, const char *no
                      write_file(jobs)};
     om_error error;
     om_input *input =
-        om_input_read(&(om_files){NULL, paths[0], paths[1], paths[2], paths[3]}, &error);
+        om_input_read(&(om_files){NULL, paths[0], paths[1], paths[2], paths[3], NULL}, &error);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++)
         remove_file(paths[i]);
     if (!input)

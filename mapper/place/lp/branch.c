@@ -15,7 +15,7 @@ static bool list_near_best(om_relaxation *relaxation, double reach, int most_mix
     int count = relaxation->problem->nodes.count;
     g_autofree double *thresholds = g_new(double, count);
     for (int k = 0; k < count; k++)
-        thresholds[k] = MAX(0, relaxation->profits[k]) - reach - MARGIN;
+        thresholds[k] = relaxation->profits[k] - reach - MARGIN;
     om_pricer_set_prices(relaxation->pricer, &relaxation->prices);
     return om_pricer_list(relaxation->pricer, thresholds, most_mixes, LISTING_WORK * most_mixes,
                           &relaxation->mixes);

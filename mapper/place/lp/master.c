@@ -41,18 +41,18 @@ static int add_artificial(om_master *master, int row, double coefficient)
     return column;
 }
 
-/* A variable for the tasks that a level lacks. */
-static void add_missing(om_master *master, const om_level *level, int row, double coefficient)
+/* A variable for the tasks that a level lacks, in units of `tasks`. */
+static void add_missing(om_master *master, const om_level *level, int row, int tasks)
 {
     int column = 0;
     if (level->role == OM_CLOSED) {
-        column = add_artificial(master, row, coefficient);
+        column = add_artificial(master, row, tasks > 0 ? 1 : -1);
     } else {
-        om_lp_add_entry(master->lp, row, coefficient);
-        column = add_column(master, level->role == OM_OPEN ? -1 : 0);
+        om_lp_add_entry(master->lp, row, tasks);
+        column = add_column(master, level->role == OM_OPEN ? -abs(tasks) : 0);
     }
     if (level->role == OM_OPEN)
-        om_vector_push(master->open_slacks, column);
+        om_vector_push(master->open_slacks, (om_share){column, abs(tasks)});
     om_lp_start_with(master->lp, column, row);
 }
 
@@ -71,13 +71,46 @@ static void add_waiting(om_master *master)
     }
     for (int c = 0; c < problem->tasks.count; c++) {
         int l = problem->tasks.at[c].level;
+        /* An all-or-none class waits as one, which in whole numbers is its rule. */
+        int unit = om_problem_rules(problem, c)->all_or_none ? problem->tasks.at[c].tasks : 1;
         if (level_row[l] < 0) {
-            add_missing(master, &problem->levels.at[l], c, 1);
+            add_missing(master, &problem->levels.at[l], c, unit);
             continue;
         }
-        om_lp_add_entry(master->lp, c, 1);
-        om_lp_add_entry(master->lp, level_row[l], 1);
+        om_lp_add_entry(master->lp, c, unit);
+        om_lp_add_entry(master->lp, level_row[l], unit);
         om_lp_start_with(master->lp, add_column(master, 0), c);
+    }
+}
+
+static bool has_moves(const om_problem *problem, int node_class)
+{
+    return problem->nodes.at[node_class].resident_count > 0 ||
+           problem->nodes.at[node_class].fixed_moves > 0;
+}
+
+static void add_rack_limits(om_master *master)
+{
+    const om_rack_cells *racks = &master->prices.racks;
+    master->first_rack_row = om_lp_row_count(master->lp);
+    for (int c = 0; c < master->problem->tasks.count; c++)
+        for (int rack = 0; rack < racks->racks && racks->first[c] >= 0; rack++)
+            om_lp_add_row(master->lp, -INFINITY,
+                          om_problem_rules(master->problem, c)->max_per_rack);
+}
+
+/* Emptying a node with residents is not free, so each such node must take a pattern, if only the
+ * empty one. */
+static void add_moves(om_master *master)
+{
+    const om_problem *problem = master->problem;
+    for (int k = 0; k < problem->nodes.count; k++)
+        if (has_moves(problem, k))
+            om_lp_start_with(master->lp, add_artificial(master, node_row(master, k), 1),
+                             node_row(master, k));
+    if (problem->terms.max_moves < OM_ANY_MOVES) {
+        master->moves_row = om_lp_add_row(master->lp, -INFINITY, problem->terms.max_moves);
+        add_artificial(master, master->moves_row, -1);
     }
 }
 
@@ -109,6 +142,8 @@ static void add_cap(om_master *master)
     add_artificial(master, master->cap_row, -1);
 }
 
+static bool add_pattern(om_master *master, om_mix mix);
+
 om_master *om_master_new(const om_problem *problem, om_run *run, double ratio, double cutoff)
 {
     om_master *master = g_new(om_master, 1);
@@ -116,20 +151,28 @@ om_master *om_master_new(const om_problem *problem, om_run *run, double ratio, d
                           .lp = om_lp_new(&run->deadline, &run->glpk_failed),
                           .penalty = FIRST_PENALTY,
                           .cap_row = -1,
+                          .moves_row = -1,
                           .cutoff_row = -1};
     om_prices_init(&master->prices, problem);
     master->prices.ratio = ratio;
     for (int c = 0; c < problem->tasks.count; c++)
         om_lp_add_row(master->lp, problem->tasks.at[c].tasks, problem->tasks.at[c].tasks);
     for (int k = 0; k < problem->nodes.count; k++)
-        om_lp_add_row(master->lp, -INFINITY, problem->nodes.at[k].nodes);
+        om_lp_add_row(master->lp,
+                      has_moves(problem, k) ? (double)problem->nodes.at[k].nodes : -INFINITY,
+                      problem->nodes.at[k].nodes);
     if (isfinite(cutoff))
         master->cutoff_row =
             om_lp_add_row(master->lp, cutoff - objective_constant(master), INFINITY);
     add_waiting(master);
     add_floors(master);
     add_cap(master);
+    add_rack_limits(master);
+    add_moves(master);
     master->first_pattern_column = om_lp_column_count(master->lp);
+    for (int k = 0; k < problem->nodes.count; k++)
+        if (has_moves(problem, k))
+            add_pattern(master, (om_mix){.node_class = k});
     return master;
 }
 
@@ -161,15 +204,21 @@ static bool add_pattern(om_master *master, om_mix mix)
     if (pattern.mix == master->is_active.count)
         om_vector_push(master->is_active, false);
     if (master->is_active.at[pattern.mix] ||
-        om_problem_score(master->problem, mix, &pattern.score, speeds))
+        om_problem_score(master->problem, mix, &pattern.score, speeds) ||
+        pattern.score.moves > master->problem->terms.max_moves)
         return false;
 
     om_lp_add_entry(master->lp, node_row(master, mix.node_class), 1);
     if (master->cap_row >= 0)
         om_lp_add_entry(master->lp, master->cap_row, pattern.score.watts / master->watt_unit);
+    if (master->moves_row >= 0)
+        om_lp_add_entry(master->lp, master->moves_row, pattern.score.moves);
     for (int i = 0; i < mix.size; i++) {
         om_share share = mix.shares[i];
+        int cell = om_rack_cell(&master->prices.racks, mix.node_class, share.id);
         om_lp_add_entry(master->lp, share.id, share.count);
+        if (cell >= 0)
+            om_lp_add_entry(master->lp, master->first_rack_row + cell, share.count);
         if (master->floor_row[share.id] >= 0)
             om_lp_add_entry(master->lp, master->floor_row[share.id], share.count * speeds[i]);
     }
@@ -203,7 +252,8 @@ void om_master_prune(om_master *master)
     for (int p = 0; p < count; p++) {
         om_pattern pattern = master->patterns.at[p];
         int column = master->first_pattern_column + p;
-        if (om_lp_reduced_cost(master->lp, column) < limit) {
+        if (om_lp_reduced_cost(master->lp, column) < limit &&
+            master->pool.groups.at[pattern.mix].size > 0) {
             om_vector_push(dropped, column);
             master->is_active.at[pattern.mix] = false;
         } else {
@@ -235,14 +285,6 @@ void om_master_hold(om_master *master, int pattern, int least, bool may_grow)
                     may_grow ? INFINITY : (double)least);
 }
 
-static double sum_of(const om_master *master, const om_ints *columns)
-{
-    double sum = 0;
-    for (int i = 0; i < columns->count; i++)
-        sum += om_lp_value(master->lp, columns->at[i]);
-    return sum;
-}
-
 static void read_prices(om_master *master)
 {
     om_prices *prices = &master->prices;
@@ -252,7 +294,12 @@ static void read_prices(om_master *master)
             prices->speed[c] = fmax(0, -om_lp_dual(master->lp, master->floor_row[c]));
     }
     for (int k = 0; k < master->problem->nodes.count; k++)
-        prices->node[k] = fmax(0, om_lp_dual(master->lp, node_row(master, k)));
+        prices->node[k] = fmax(has_moves(master->problem, k) ? -INFINITY : 0,
+                               om_lp_dual(master->lp, node_row(master, k)));
+    for (int cell = 0; cell < prices->racks.count; cell++)
+        prices->rack[cell] = fmax(0, om_lp_dual(master->lp, master->first_rack_row + cell));
+    if (master->moves_row >= 0)
+        prices->move = fmax(0, om_lp_dual(master->lp, master->moves_row));
     if (master->cap_row >= 0)
         prices->cap = fmax(0, om_lp_dual(master->lp, master->cap_row)) / master->watt_unit;
 }
@@ -261,23 +308,26 @@ bool om_master_solve(om_master *master)
 {
     if (om_lp_solve(master->lp) != OM_LP_OPTIMAL)
         return false;
-    master->value = 0;
-    master->watts = om_problem_empty_watts(master->problem);
+    master->total = (om_score){.watts = om_problem_empty_watts(master->problem)};
     for (int p = 0; p < master->patterns.count; p++) {
         om_pattern *pattern = &master->patterns.at[p];
         pattern->nodes = om_lp_value(master->lp, master->first_pattern_column + p);
-        master->value += pattern->nodes * pattern->score.value;
-        master->watts += pattern->nodes * pattern->score.watts;
+        om_score_add(&master->total, pattern->score, pattern->nodes);
     }
-    master->placed = om_problem_open_quota(master->problem) - sum_of(master, &master->open_slacks);
-    master->shortfall = sum_of(master, &master->artificials);
+    master->placed = om_problem_open_quota(master->problem);
+    for (int i = 0; i < master->open_slacks.count; i++)
+        master->placed -=
+            master->open_slacks.at[i].count * om_lp_value(master->lp, master->open_slacks.at[i].id);
+    master->shortfall = 0;
+    for (int i = 0; i < master->artificials.count; i++)
+        master->shortfall += om_lp_value(master->lp, master->artificials.at[i]);
     read_prices(master);
     return true;
 }
 
 double om_master_objective(const om_master *master)
 {
-    return pattern_objective(master, (om_score){master->value, master->watts}) + master->placed;
+    return pattern_objective(master, master->total) + master->placed;
 }
 
 double om_master_solve_integer(om_master *master, double slack, double work, om_layout *layout)

@@ -24,15 +24,17 @@ typedef struct {
     int first_pattern_column;
 
     om_ints artificials;
-    om_ints open_slacks;
+    OM_VECTOR(om_share)
+    open_slacks; /* each a column, and the tasks that one unit of it stands for */
     double penalty;
     int *floor_row; /* of each task class, or -1 */
-    int cap_row, cutoff_row;
+    int cap_row, moves_row, cutoff_row, first_rack_row;
     double watt_unit; /* keeps the cap's row near 1 */
 
-    om_prices prices;            /* the rest describes the last solution */
-    double value, watts, placed; /* `placed` counts open levels only */
-    double shortfall;            /* the sum of the artificial variables */
+    om_prices prices; /* the rest describes the last solution */
+    om_score total;
+    double placed;    /* in open levels */
+    double shortfall; /* the sum of the artificial variables */
 } om_master;
 
 /* `cutoff` is a linear objective that every solution must reach, or -INFINITY. */

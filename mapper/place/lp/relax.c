@@ -45,7 +45,7 @@ static double tolerance(const om_relaxation *relaxation)
     const om_master *master = relaxation->master;
     if (relaxation->problem->terms.goal == OM_GOAL_COUNT || master->shortfall > NO_SHORTFALL)
         return 1e-4;
-    return master->value * MAX(relaxation->run->gap * SHARE_OF_GAP, 1e-8);
+    return fabs(master->total.value) * MAX(relaxation->run->gap * SHARE_OF_GAP, 1e-8);
 }
 
 /* What the LP could still gain if every node earned `profits`. */
@@ -94,7 +94,7 @@ static bool raise_ratio(om_relaxation *relaxation)
     om_master *master = relaxation->master;
     if (master->shortfall > NO_SHORTFALL || om_master_objective(master) <= tolerance(relaxation))
         return false;
-    om_master_set_ratio(master, master->value / master->watts);
+    om_master_set_ratio(master, master->total.value / master->total.watts);
     return true;
 }
 

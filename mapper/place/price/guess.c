@@ -20,17 +20,33 @@ typedef struct {
     double *profits;
 } guesser;
 
-static int best_class(const double *profits, int count)
+/* Of the classes that raise the profit, the one that does so most for its slots; -1 if none does.
+ */
+static int best_class(const guesser *state)
 {
-    int best = 0;
-    double most = profits[0];
-    for (int c = 1; c < count; c++) {
-        if (profits[c] > most) {
-            most = profits[c];
+    const om_market *market = state->market;
+    const double *profits = state->profits;
+    double enough = state->profit + IMPROVEMENT;
+    double most = market->sizes ? -INFINITY : enough;
+    int best = -1;
+    for (int c = 0; c < market->class_count; c++) {
+        double net =
+            market->sizes ? profits[c] - market->slot_price * market->sizes[c] : profits[c];
+        if (net > most && profits[c] > enough) {
+            most = net;
             best = c;
         }
     }
     return best;
+}
+
+static bool has_room(const guesser *state)
+{
+    const om_market *market = state->market;
+    double taken = market->sizes ? 0 : state->draft.tasks;
+    for (int i = 0; i < state->draft.size && market->sizes; i++)
+        taken += state->draft.shares[i].count * market->sizes[state->draft.shares[i].id];
+    return taken < market->slots;
 }
 
 static bool is_allowed(const guesser *state)
@@ -48,8 +64,8 @@ static bool add_best(guesser *state)
     int tasks = state->draft.tasks + 1;
     om_market_extend(state->market, &state->draft, (om_reach){tasks, tasks, 0}, state->profits);
     for (int retry = 0; retry < MOST_RETRIES; retry++) {
-        int best = best_class(state->profits, state->market->class_count);
-        if (!(state->profits[best] > state->profit + IMPROVEMENT))
+        int best = best_class(state);
+        if (best < 0)
             return false;
         om_draft_add(&state->draft, best, 1);
         if (is_allowed(state)) {
@@ -62,28 +78,48 @@ static bool add_best(guesser *state)
     return false;
 }
 
+static void grow(guesser *state)
+{
+    while (has_room(state) && add_best(state))
+        continue;
+}
+
+/* Takes a task out, and fills the room anew. Keeps the result only if it is better. */
+static bool replace(guesser *state, int task_class)
+{
+    om_share shares[OM_MAX_SLOTS];
+    om_draft before = state->draft;
+    double profit = state->profit;
+    memcpy(shares, before.shares, before.size * sizeof *shares);
+    om_draft_add(&state->draft, task_class, -1);
+    /* Several small tasks may beat a large one though none does alone. */
+    bool is_large = state->market->sizes && state->market->sizes[task_class] > 1;
+    if (is_large)
+        state->profit = -INFINITY;
+    if (add_best(state) && is_large)
+        grow(state);
+    if (state->profit > profit + IMPROVEMENT / 2)
+        return true;
+    memcpy(before.shares, shares, before.size * sizeof *shares);
+    state->draft = before;
+    state->profit = profit;
+    return false;
+}
+
 /* Keeps one task of class `kept`, so that each class gets a mix of its own. */
 static bool swap_members(guesser *state, int kept)
 {
     bool improved = false;
-    for (int i = 0; i < state->draft.size; i++) {
-        om_share member = state->draft.shares[i];
-        if (member.id == kept && member.count == 1)
-            continue;
-        om_draft_add(&state->draft, member.id, -1);
-        if (add_best(state))
-            improved = true;
-        else
-            om_draft_add(&state->draft, member.id, 1);
-    }
+    for (int i = 0; i < state->draft.size; i++)
+        if (state->draft.shares[i].id != kept || state->draft.shares[i].count > 1)
+            improved |= replace(state, state->draft.shares[i].id);
     return improved;
 }
 
 static void improve(guesser *state, int kept)
 {
     for (int pass = 0; pass < MOST_PASSES; pass++) {
-        while (state->draft.tasks < state->market->slots && add_best(state))
-            continue;
+        grow(state);
         if ((kept >= 0 && state->draft.tasks <= 2) || !swap_members(state, kept))
             break;
     }
@@ -126,6 +162,8 @@ static void grow_each_class(guesser *state)
 static void vary_seed(guesser *state, om_mix seed)
 {
     om_pricer *pricer = state->pricer;
+    if (seed.size == 0)
+        return;
     int top = om_problem_clocks(pricer->problem, seed.node_class).top;
     enter(state, &pricer->markets.at[pricer->first_market[seed.node_class] + seed.setting - top]);
     if (state->market->slots <= 2 || pricer->nodes_left[seed.node_class] == 0)

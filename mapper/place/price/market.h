@@ -8,28 +8,35 @@
 
 #include "place/price/prices.h"
 
-/* Slowdowns between classes at one setting. */
+/* What the markets of one setting share. */
 typedef struct {
     double *suffered;     /* row i: what class i suffers from each class */
     double *caused;       /* row i: what each class suffers from class i */
     double *least, *most; /* that each class can suffer from one allowed co-runner */
+    bool *useless;        /* classes that no best mix holds at this clock; may be NULL */
+    bool is_surveyed;     /* whether `useless` is known */
 } om_slowdowns;
 
 typedef struct {
     const om_problem *problem;
     int node_class, setting;
     int slots, class_count;
-    om_slowdowns *slowdowns; /* shared by the markets of a setting, and filled on first need */
-    const bool *useless;     /* classes that no best mix holds at this clock; may be NULL */
-    const int *room;         /* how many tasks of each class one mix may hold */
+    om_slowdowns *slowdowns; /* its tables are filled on first need */
+    const int *tasks_left;   /* of each class */
+    const double *sizes,
+        *memory_gb; /* of each class's tasks; NULL if all take one slot and no memory */
+    int *room;      /* how many tasks of each class one mix may hold */
+    double *locality;
 
     /* At the current prices, a mix earns `base`, and each task earning / (1 + its load) - cost. */
     double base;
+    double move_charge; /* the part of that which is for residents leaving */
     double *earning;
     double *cost; /* INFINITY for a class that cannot be here */
     double *most_load;
     double *promise; /* the most that a task could add to any mix */
     double best_promise;
+    double slot_price; /* where sizes differ, about what a slot has to earn; else 0 */
 } om_market;
 
 void om_market_init(om_market *market);
@@ -37,6 +44,9 @@ void om_market_clear(om_market *market);
 void om_slowdowns_clear(om_slowdowns *slowdowns);
 
 void om_market_set_prices(om_market *market, const om_prices *prices);
+
+/* A bound on the profit of any mix of this many tasks. */
+double om_market_first_bound(const om_market *market, int tasks);
 
 /* A mix being put together. */
 typedef struct {

@@ -23,16 +23,16 @@ static double task_profit(const casting *state, int member, int task_class)
 {
     const om_prices *prices = state->hunt->pricer->prices;
     double worth = state->market->problem->tasks.at[task_class].worth;
-    return (prices->value * worth + prices->speed[task_class]) * state->speeds[member] -
+    return (prices->value * worth + prices->speed[task_class]) * state->speeds[member] *
+               state->market->locality[task_class] -
            state->market->cost[task_class];
 }
 
 static const int *classes_of(const casting *state, int member, int *count)
 {
-    const om_pricer *pricer = state->hunt->pricer;
-    const int *first = &pricer->first_of_app[state->apps[member].id];
-    *count = first[1] - first[0];
-    return pricer->classes_by_app.at + first[0];
+    const om_buckets *classes = &state->hunt->pricer->classes_by_app;
+    *count = om_buckets_size(classes, state->apps[member].id);
+    return om_buckets_get(classes, state->apps[member].id);
 }
 
 static double best_task_profit(const casting *state, int member)
@@ -90,7 +90,7 @@ static void hunt_one(casting *state, int mix)
         state->best_from[i] =
             state->best_from[i + 1] + state->apps[i].count * best_task_profit(state, i);
     double empty_watts = om_problem_node_empty_watts(problem, state->market->node_class);
-    cast(state, -1, 0, 0, -watt * (watts - empty_watts));
+    cast(state, -1, 0, 0, -watt * (watts - empty_watts) - state->market->move_charge);
 }
 
 void om_hunt_measured(om_hunt *hunt, om_market *market)

@@ -12,10 +12,13 @@ bool om_pricer_fits(const om_problem *problem)
 {
     double classes = problem->tasks.count;
     double doubles = 0;
+    g_autofree bool *has_tables = g_new0(bool, problem->terms.rates->input->cluster.machines.count);
     for (int k = 0; k < problem->nodes.count; k++) {
         om_clocks clocks = om_problem_clocks(problem, k);
-        bool has_pairs = om_problem_machine(problem, k)->slots > 1;
-        doubles += (clocks.end - clocks.top) * classes * (has_pairs ? 2 * classes + 8 : 8);
+        bool *shared = &has_tables[problem->nodes.at[k].machine];
+        bool needs_tables = om_problem_machine(problem, k)->slots > 1 && !*shared;
+        *shared |= clocks.top < clocks.end;
+        doubles += (clocks.end - clocks.top) * classes * (needs_tables ? 2 * classes + 8 : 8);
     }
     return doubles * sizeof(double) <= MOST_TABLE_BYTES;
 }
@@ -25,32 +28,46 @@ static void add_markets(om_pricer *pricer, int node_class)
     const om_problem *problem = pricer->problem;
     om_clocks clocks = om_problem_clocks(problem, node_class);
     for (int setting = clocks.top; setting < clocks.end; setting++) {
+        om_slowdowns *shared = &pricer->slowdowns[setting];
+        if (!shared->is_surveyed)
+            shared->useless = om_useless_classes(problem, node_class, setting);
+        shared->is_surveyed = true;
         om_market market = {.problem = problem,
                             .node_class = node_class,
                             .setting = setting,
                             .slots = om_problem_machine(problem, node_class)->slots,
                             .class_count = problem->tasks.count,
-                            .slowdowns = &pricer->slowdowns[setting],
-                            .useless = om_useless_classes(problem, node_class, setting),
-                            .room = pricer->tasks_left};
+                            .slowdowns = shared,
+                            .tasks_left = pricer->tasks_left,
+                            .sizes = pricer->sizes,
+                            .memory_gb = pricer->memory_gb};
         om_market_init(&market);
         om_vector_push(pricer->markets, market);
     }
     pricer->first_market[node_class + 1] = pricer->markets.count;
 }
 
-static void index_by_app(om_pricer *pricer)
+static void list_classes(om_pricer *pricer)
 {
     const om_problem *problem = pricer->problem;
-    int app_count = problem->terms.rates->app_count;
-    int *first = pricer->first_of_app = g_new0(int, app_count + 2);
-    for (int c = 0; c < problem->tasks.count; c++)
-        first[problem->tasks.at[c].shape.app + 2]++;
-    for (int app = 0; app < app_count; app++)
-        first[app + 2] += first[app + 1];
-    int *classes = om_vector_extend(pricer->classes_by_app, problem->tasks.count);
-    for (int c = 0; c < problem->tasks.count; c++)
-        classes[first[problem->tasks.at[c].shape.app + 1]++] = c;
+    int count = problem->tasks.count;
+    bool has_sizes = false;
+    pricer->tasks_left = g_new0(int, count + 1);
+    for (int c = 0; c < count; c++) {
+        pricer->tasks_left[c] = problem->tasks.at[c].tasks;
+        om_buckets_put(&pricer->classes_by_app, problem->tasks.at[c].shape.app, c);
+        has_sizes |=
+            om_problem_rules(problem, c)->slots > 1 || om_problem_rules(problem, c)->memory_gb > 0;
+    }
+    om_buckets_sort(&pricer->classes_by_app, problem->terms.rates->app_count);
+    if (!has_sizes)
+        return;
+    pricer->sizes = g_new0(double, count);
+    pricer->memory_gb = g_new0(double, count);
+    for (int c = 0; c < count; c++) {
+        pricer->sizes[c] = om_problem_rules(problem, c)->slots;
+        pricer->memory_gb[c] = om_problem_rules(problem, c)->memory_gb;
+    }
 }
 
 static int setting_count(const om_problem *problem)
@@ -63,9 +80,7 @@ om_pricer *om_pricer_new(const om_problem *problem, om_deadline *deadline)
     om_pricer *pricer = g_new0(om_pricer, 1);
     pricer->problem = problem;
     pricer->deadline = deadline;
-    pricer->tasks_left = g_new(int, problem->tasks.count + 1);
-    for (int c = 0; c < problem->tasks.count; c++)
-        pricer->tasks_left[c] = problem->tasks.at[c].tasks;
+    list_classes(pricer);
     pricer->nodes_left = g_new(int, problem->nodes.count);
     pricer->slowdowns = g_new0(om_slowdowns, setting_count(problem));
     pricer->first_market = g_new0(int, problem->nodes.count + 1);
@@ -73,7 +88,6 @@ om_pricer *om_pricer_new(const om_problem *problem, om_deadline *deadline)
         pricer->nodes_left[k] = problem->nodes.at[k].nodes;
         add_markets(pricer, k);
     }
-    index_by_app(pricer);
     pricer->finds = g_new(om_find, (size_t)problem->nodes.count * problem->tasks.count + 1);
     pricer->best_profit = g_new(double, problem->nodes.count);
     return pricer;
@@ -83,10 +97,8 @@ void om_pricer_free(om_pricer *pricer)
 {
     if (!pricer)
         return;
-    for (int m = 0; m < pricer->markets.count; m++) {
-        g_free((bool *)pricer->markets.at[m].useless);
+    for (int m = 0; m < pricer->markets.count; m++)
         om_market_clear(&pricer->markets.at[m]);
-    }
     for (int setting = 0; setting < setting_count(pricer->problem); setting++)
         om_slowdowns_clear(&pricer->slowdowns[setting]);
     g_free(pricer->markets.at);
@@ -94,8 +106,9 @@ void om_pricer_free(om_pricer *pricer)
     g_free(pricer->slowdowns);
     g_free(pricer->tasks_left);
     g_free(pricer->nodes_left);
-    g_free(pricer->classes_by_app.at);
-    g_free(pricer->first_of_app);
+    om_buckets_clear(&pricer->classes_by_app);
+    g_free(pricer->sizes);
+    g_free(pricer->memory_gb);
     om_layout_clear(&pricer->found);
     g_free(pricer->finds);
     g_free(pricer->best_profit);
@@ -108,7 +121,10 @@ void om_pricer_set_prices(om_pricer *pricer, const om_prices *prices)
     pricer->prices = prices;
     om_layout_reset(&pricer->found);
     memset(pricer->finds, 0, (size_t)problem->nodes.count * problem->tasks.count * sizeof(om_find));
-    memset(pricer->best_profit, 0, problem->nodes.count * sizeof(double));
+    for (int k = 0; k < problem->nodes.count; k++) {
+        pricer->best_profit[k] = -INFINITY;
+        om_pricer_offer(pricer, (om_mix){.node_class = k});
+    }
     for (int m = 0; m < pricer->markets.count; m++)
         om_market_set_prices(&pricer->markets.at[m], prices);
 }
@@ -117,7 +133,8 @@ double om_pricer_offer(om_pricer *pricer, om_mix mix)
 {
     om_score score;
     double speeds[OM_MAX_SLOTS];
-    if (om_problem_score(pricer->problem, mix, &score, speeds))
+    if (om_problem_score(pricer->problem, mix, &score, speeds) ||
+        score.moves > pricer->problem->terms.max_moves)
         return -INFINITY;
     double profit = om_prices_profit(pricer->prices, mix, score, speeds);
     double surplus = profit - pricer->prices->node[mix.node_class];

@@ -3,6 +3,7 @@
 #ifndef OM_PLACE_PRICE_PRICER_H
 #define OM_PLACE_PRICE_PRICER_H
 
+#include "base/buckets.h"
 #include "base/clock.h"
 #include "place/price/market.h"
 
@@ -21,13 +22,13 @@ typedef struct {
     OM_VECTOR(om_market) markets; /* by node class, then from the top clock down */
     int *first_market;
     om_slowdowns *slowdowns; /* of each setting */
-    om_ints classes_by_app;
-    int *first_of_app;
+    om_buckets classes_by_app;
+    double *sizes, *memory_gb; /* for the markets */
 
     const om_prices *prices;
     om_layout found;
     om_find *finds;      /* by node class, then task class */
-    double *best_profit; /* found for each node class */
+    double *best_profit; /* found for each node class, the empty mix included */
 } om_pricer;
 
 /* Whether the pricer's tables for this problem would fit in reasonable memory. */

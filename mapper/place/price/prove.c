@@ -12,11 +12,6 @@ typedef struct {
     double bound;
 } suspect;
 
-static double first_bound(const om_market *market, int tasks)
-{
-    return market->base + tasks * market->best_promise;
-}
-
 static int next_sample(const suspect *doubt)
 {
     double partial_mixes = 1;
@@ -54,8 +49,8 @@ static double prove_node_class(om_hunt *hunt, int node_class)
         om_market *market = &pricer->markets.at[m];
         om_hunt_measured(hunt, market);
         for (int tasks = 1; tasks <= market->slots; tasks++)
-            if (first_bound(market, tasks) > hunt->threshold)
-                om_vector_push(suspects, (suspect){market, tasks, 1, first_bound(market, tasks)});
+            om_vector_push(suspects,
+                           (suspect){market, tasks, 1, om_market_first_bound(market, tasks)});
     }
     double bound = hunt->work < 0 ? INFINITY : hunt->threshold;
     while (hunt->work >= 0) {
@@ -115,7 +110,7 @@ bool om_pricer_list(om_pricer *pricer, const double *thresholds, int most, doubl
         hunt.threshold = thresholds[market->node_class];
         om_hunt_measured(&hunt, market);
         for (int tasks = 1; tasks <= market->slots; tasks++)
-            if (first_bound(market, tasks) > hunt.threshold)
+            if (om_market_first_bound(market, tasks) > hunt.threshold)
                 om_hunt_mixes(&hunt, market, tasks);
     }
     om_keys_clear(&state.index);

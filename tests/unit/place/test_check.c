@@ -19,8 +19,8 @@ typedef struct {
 
 static const bad_plan CASES[] = {
     {{0, TOP, 0, 1, 1, 0}, {{A, 2}}, INFINITY, 0, NULL},
-    {{0, TOP, 0, 1, 1, 0}, {{A, 3}}, INFINITY, 0, "slots"},
-    {{0, TOP, 0, 2, 1, 0}, {{A, 1}, {B, 1}}, INFINITY, 0, "cannot run"},
+    {{0, TOP, 0, 1, 1, 0}, {{A, 3}}, INFINITY, 0, "3 slots of 2"},
+    {{0, TOP, 0, 2, 1, 0}, {{A, 1}, {B, 1}}, INFINITY, 0, "no profile lets"},
     {{0, TOP, 0, 1, 1, 0}, {{B, 2}}, INFINITY, 0, "below its min_speed"},
     {{0, TOP, 0, 1, 2, 0}, {{A, 2}}, INFINITY, 0, "more tasks placed"},
     {{0, TOP, 0, 1, 2, 1}, {{A, 1}}, INFINITY, 0, "taken twice"},
@@ -45,9 +45,9 @@ static void finds_each_broken_rule(void **state)
         settings.power_cap_watts = plan.power_cap;
         g_auto(om_audit) audit;
         om_check(&audit, rates, &settings, &placement, (double[]){plan.floor, 0});
-        assert_int_equal(audit.violations->len, plan.violation != NULL);
+        assert_int_equal(audit.violations.count, plan.violation != NULL);
         if (plan.violation)
-            assert_contains(audit.violations->pdata[0], plan.violation);
+            assert_contains(audit.violations.at[0].text, plan.violation);
     }
 }
 
