@@ -1,5 +1,13 @@
 #include "place/moves.h"
 
+/* One in this many of the swaps that look bad is scored all the same. */
+enum {
+    SECOND_LOOK_ODDS = 16
+};
+
+/* The share of the swaps worth keeping that may be passed over. */
+static const double MISSED_SHARE = 0.05;
+
 static void list_waiting(om_mover *mover, int task_class)
 {
     if (!mover->listed[task_class]) {
@@ -11,7 +19,7 @@ static void list_waiting(om_mover *mover, int task_class)
 void om_mover_init(om_mover *mover, om_board *board, om_random *random)
 {
     const om_problem *problem = board->problem;
-    *mover = (om_mover){.board = board, .random = random};
+    *mover = (om_mover){.board = board, .random = random, .tolerance = INFINITY};
     mover->listed = g_new0(bool, problem->tasks.count + 1);
     for (int c = 0; c < problem->tasks.count; c++)
         if (board->waiting[c] > 0 && om_problem_level(problem, c)->quota > 0 &&
@@ -82,6 +90,11 @@ static int pick_stack(om_mover *mover)
 static int pick_slot(om_mover *mover, int stack)
 {
     om_mix mix = om_board_mix(mover->board, stack);
+    if (!mover->is_uniform) {
+        int i = om_random_below(mover->random,
+                                mix.size + (mover->board->stacks.at[stack].free_slots > 0));
+        return i < mix.size ? mix.shares[i].id : -1;
+    }
     int slots = om_problem_machine(mover->board->problem, mix.node_class)->slots;
     int slot = om_random_below(mover->random, slots);
     for (int i = 0; i < mix.size; i++) {
@@ -130,10 +143,30 @@ static int pick_destination(om_mover *mover, int task_class)
     int stack = -1;
     if (task_class >= 0 && mover->vacated.first && one_in(mover, 4))
         stack = pick_from(mover, &mover->vacated, task_class);
-    if (task_class >= 0 && mover->preferred.first && stack < 0 && !one_in(mover, 4))
+    if (task_class >= 0 && mover->preferred.first && stack < 0 && !one_in(mover, 8))
         stack = pick_from(mover, &mover->preferred,
                           om_problem_rules(mover->board->problem, task_class)->prefers);
     return stack < 0 ? pick_stack(mover) : stack;
+}
+
+/* What a task is worth alone on a stack, and for staying there. */
+static double rough_value(const om_board *board, int stack, int task_class)
+{
+    const om_problem *problem = board->problem;
+    const om_stack *place = &board->stacks.at[stack];
+    const om_task_class *task = &problem->tasks.at[task_class];
+    double value =
+        task->worth * problem->terms.belief->settings[place->setting].apps[task->shape.app].solo *
+        om_problem_locality(problem, place->node_class, om_problem_rules(problem, task_class));
+    bool is_home = om_problem_resident(problem, place->node_class, task_class).count > 0;
+    return value + is_home * (problem->terms.move_cost + board->weights.move);
+}
+
+static double rough_gain(const om_board *board, int task_class, int from, int to)
+{
+    return task_class < 0
+               ? 0
+               : rough_value(board, to, task_class) - rough_value(board, from, task_class);
 }
 
 static void transfer(const om_board *board, om_edit *from, om_edit *to, int task_class)
@@ -164,6 +197,12 @@ static bool swap_slots(om_mover *mover)
     int from_b = pick_slot(mover, b);
     if (from_a == from_b)
         return false;
+    if (isfinite(mover->tolerance)) {
+        mover->rough_gain =
+            rough_gain(mover->board, from_a, a, b) + rough_gain(mover->board, from_b, b, a);
+        if (mover->rough_gain < -mover->tolerance && !one_in(mover, SECOND_LOOK_ODDS))
+            return false;
+    }
     om_edit *first = om_board_edit(mover->board, a, a);
     om_edit *second = om_board_edit(mover->board, b, b);
     transfer(mover->board, first, second, from_a);
@@ -230,6 +269,7 @@ int om_mover_propose(om_mover *mover)
     om_board *board = mover->board;
     bool may_reclock = mover->has_clocks && !mover->keep_clocks;
     om_board_begin(board, -1, -1);
+    mover->rough_gain = NAN;
     if (board->stacks.count == 0 || !draft(mover, may_reclock))
         return 0;
     for (int e = 0; e < board->change.edit_count; e++) {
@@ -245,6 +285,11 @@ int om_mover_propose(om_mover *mover)
 void om_mover_apply(om_mover *mover, int copies)
 {
     om_board_apply(mover->board, copies);
+    /* A running quantile, in which each second look stands for those that were skipped. */
+    if (mover->rough_gain < -mover->tolerance)
+        mover->tolerance += mover->tolerance_step * SECOND_LOOK_ODDS * (1 - MISSED_SHARE);
+    else if (!isnan(mover->rough_gain))
+        mover->tolerance -= mover->tolerance_step * MISSED_SHARE;
     if (mover->board->change.stopped >= 0)
         list_waiting(mover, mover->board->change.stopped);
 }

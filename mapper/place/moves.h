@@ -8,6 +8,7 @@
 typedef struct {
     om_board *board;
     om_random *random;
+    bool is_uniform; /* whether every slot is as likely as any other, which is slower */
     bool keep_clocks;
     bool has_clocks;
     om_ints waiting; /* classes that had waiting tasks when last seen */
@@ -17,6 +18,13 @@ typedef struct {
     om_ints focus;        /* stacks that hold a class under its floor */
     om_buckets preferred; /* stacks, by preference */
     om_buckets vacated;   /* stacks, by the class of a resident that has left */
+
+    /* Scoring two nodes is most of a try. So a swap whose tasks would lose more than `tolerance`,
+     * even before their neighbours are counted, is mostly not scored. The tolerance follows what
+     * gets kept. */
+    double tolerance; /* INFINITY to score all */
+    double tolerance_step;
+    double rough_gain; /* of the last proposal; NaN if it was not a swap */
 } om_mover;
 
 void om_mover_init(om_mover *mover, om_board *board, om_random *random);

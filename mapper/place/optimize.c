@@ -20,7 +20,8 @@ enum {
     FEW_NODES = 500,
 };
 
-static const double HEAT = 0.01;
+static const double HEAT = 0.015;
+static const double SECONDS_FOR_BOTH = 6; /* with less, a large LP would not finish anyway */
 static const double PENALTY_OVER_PRICE = 2;
 
 bool om_optimizer_is_done(om_optimizer *state)
@@ -96,7 +97,7 @@ static void search_until_stalled(om_optimizer *state)
     gint64 tries = FIRST_ANNEAL_TRIES +
                    (gint64)POLISH_TRIES_PER_STACK * 8 * om_optimizer_layout(state)->shares.count;
     for (int stalls = 0; stalls < 2 && !om_optimizer_is_done(state);) {
-        stalls = anneal(state, tries, stalls == 0 ? HEAT : 4 * HEAT) ? 0 : stalls + 1;
+        stalls = anneal(state, tries, stalls == 0 ? HEAT : 3 * HEAT) ? 0 : stalls + 1;
         tries = MIN(2 * tries, MOST_ANNEAL_TRIES);
     }
 }
@@ -107,31 +108,57 @@ static bool is_pressing(const om_optimizer *state)
     return state->problem->terms.goal == OM_GOAL_COUNT || state->best->objective == -INFINITY;
 }
 
+/* Whether the rules that a relaxed LP forgets matter so much that its solution is no guide. */
+static bool has_local_rules(const om_problem *problem)
+{
+    for (int c = 0; c < problem->tasks.count; c++)
+        if (om_problem_rules(problem, c)->prefers >= 0 ||
+            om_problem_rules(problem, c)->max_per_rack < G_MAXINT)
+            return true;
+    return false;
+}
+
+/* For where the LP's solution would ignore locality, or reshuffle a running cluster. It then gives
+ * the bound, and a layout only as a last resort. */
+static void search_then_bound(om_optimizer *state)
+{
+    om_deadline *deadline = &state->run->deadline;
+    bool has_time_for_lp =
+        !state->relaxation && deadline->at_seconds - om_clock_seconds() > SECONDS_FOR_BOTH;
+    double whole = om_deadline_shorten(deadline, has_time_for_lp ? 0.75 : 1);
+    search_until_stalled(state);
+    deadline->at_seconds = whole;
+    if (!state->relaxation && !om_optimizer_is_done(state))
+        om_optimizer_relax(state, false, 0.8);
+    if (is_pressing(state) && !om_optimizer_is_done(state))
+        om_optimizer_round(state);
+    om_optimizer_tighten(state);
+}
+
 static void use_lp(om_optimizer *state)
 {
     bool is_small = om_merge_is_small(state->problem);
     bool is_replan = state->problem->terms.is_replan;
+    bool is_local = has_local_rules(state->problem);
     /* The relaxed LP is far the quicker, and mostly shows that little is worth moving. */
-    if (is_replan && is_small)
-        om_optimizer_relax(state, false);
-    if (!state->relaxation || !om_optimizer_is_done(state))
-        om_optimizer_relax(state, is_small);
+    if (is_replan && (is_small || !is_local))
+        om_optimizer_relax(state, false, 0.4);
+    if (om_optimizer_is_done(state))
+        return;
+    if (!is_small && (is_replan || is_local)) {
+        search_then_bound(state);
+        return;
+    }
+
+    om_optimizer_relax(state, is_small, is_small ? 0.7 : 0.4);
     if (is_replan && om_optimizer_is_done(state))
         return;
-
-    /* A relaxed LP's solution takes no heed of where tasks are, so it is the last resort. */
-    bool would_reshuffle = is_replan && !is_small;
-    bool can_gain = would_reshuffle || om_optimizer_round(state);
-    if (state->merge.exact)
-        om_optimizer_tighten(state);
+    bool can_gain = om_optimizer_round(state);
+    om_optimizer_tighten(state);
     if (!can_gain)
         return;
     om_optimizer_branch(state, FEW_MIXES);
     search_until_stalled(state);
-    if (would_reshuffle && is_pressing(state) && !om_optimizer_is_done(state))
-        om_optimizer_round(state);
-    if (!state->merge.exact)
-        om_optimizer_tighten(state);
     /* With many nodes the gap is down to many small roundings, which branching cannot close. */
     if (is_pressing(state) || om_problem_node_count(state->problem) <= FEW_NODES)
         om_optimizer_branch(state, MANY_MIXES);

@@ -30,7 +30,7 @@ void om_optimizer_complete(om_optimizer *state, om_board *board);
 
 /* Solves it, for the problem as it is if `exactly`, and else for a relaxation, and takes its bound.
  */
-void om_optimizer_relax(om_optimizer *state, bool exactly);
+void om_optimizer_relax(om_optimizer *state, bool exactly, double share_of_time);
 
 /* Returns whether searching could still pay. */
 bool om_optimizer_round(om_optimizer *state);

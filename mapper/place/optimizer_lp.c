@@ -7,8 +7,7 @@ enum {
     MOST_BRANCHINGS = 8
 };
 
-static const double EXACT_SHARE_OF_TIME = 0.7;
-static const double RELAXED_SHARE_OF_TIME = 0.4;
+static const double TIGHTENING_SHARE_OF_TIME = 0.7;
 
 static void take_bound(om_optimizer *state, double linear_bound)
 {
@@ -30,7 +29,7 @@ static void take_bound(om_optimizer *state, double linear_bound)
                        om_bound_from_linear(problem, net, ratio, state->lowest));
 }
 
-void om_optimizer_relax(om_optimizer *state, bool exactly)
+void om_optimizer_relax(om_optimizer *state, bool exactly, double share_of_time)
 {
     g_clear_pointer(&state->relaxation, om_relaxation_free);
     om_merge_clear(&state->merge);
@@ -42,8 +41,7 @@ void om_optimizer_relax(om_optimizer *state, bool exactly)
     om_merge_lift(&state->merge, om_optimizer_layout(state), &seeds);
     state->relaxation = om_relaxation_new(&state->merge.coarse, state->run, &seeds, state->ratio);
     om_deadline *deadline = &state->run->deadline;
-    double whole = om_deadline_shorten(deadline, state->merge.exact ? EXACT_SHARE_OF_TIME
-                                                                    : RELAXED_SHARE_OF_TIME);
+    double whole = om_deadline_shorten(deadline, share_of_time);
     om_relaxation_solve(state->relaxation, state->problem->terms.goal == OM_GOAL_RATIO);
     deadline->at_seconds = whole;
     take_bound(state, state->relaxation->linear_bound);
@@ -89,7 +87,7 @@ void om_optimizer_tighten(om_optimizer *state)
 {
     if (!state->relaxation || om_optimizer_is_done(state))
         return;
-    double whole = om_deadline_shorten(&state->run->deadline, EXACT_SHARE_OF_TIME);
+    double whole = om_deadline_shorten(&state->run->deadline, TIGHTENING_SHARE_OF_TIME);
     om_relaxation_tighten(state->relaxation);
     state->run->deadline.at_seconds = whole;
     take_bound(state, state->relaxation->linear_bound);

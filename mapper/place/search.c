@@ -9,9 +9,10 @@ enum {
     MOST_SHUFFLED_SLOTS = 1 << 15,
 };
 
-static const double FINAL_HEAT = 0.01; /* as a share of the first */
+static const double FINAL_HEAT = 0.02; /* as a share of the first */
 static const double COUNTING_MOVE_WEIGHT = 0.05;
 static const double FIRST_MOVE_PRICE = 0.4; /* as a share of a task's worth */
+static const double NEXT_RUN_GROWTH = 3;
 static const double NO_GAIN = 1e-11;
 
 static double mean_worth(const om_problem *problem)
@@ -83,14 +84,15 @@ static void adapt_penalties(om_board *board, om_breaches breaches, double if_bro
         board->floor_weight[c] *= om_board_is_under_floor(board, c) ? if_broken : if_kept;
 }
 
-/* An anneal that the deadline would stop while still hot is worthless, so its steps get shorter. */
+/* An anneal that the deadline would stop while still hot is worthless, and so is time too short for
+ * a longer one to follow. Either way its steps are fitted to the time that is left. */
 static gint64 fit_to_deadline(om_run *run, gint64 tries, double seconds, int steps_left)
 {
-    double affordable = (run->deadline.at_seconds - om_clock_seconds()) / (steps_left + 4);
-    if (seconds <= affordable)
+    double affordable = (run->deadline.at_seconds - om_clock_seconds()) / (steps_left + 0.5);
+    if (seconds * NEXT_RUN_GROWTH <= affordable)
         return tries;
     run->deadline.timed_out = true;
-    return (gint64)((double)tries * MAX(affordable, 0) / seconds) + 1;
+    return (gint64)((double)tries * CLAMP(affordable / seconds, 0, NEXT_RUN_GROWTH)) + 1;
 }
 
 /* Where moves are limited they start dear and get cheaper, so that the best are made first. */
@@ -114,6 +116,11 @@ void om_search(om_board *board, om_run *run, om_outcome *best, om_effort effort)
     int steps = effort.heat > 0 ? COOLING_STEPS : 1;
     gint64 tries_per_step = effort.tries / steps + 1;
     double worth = terms->goal == OM_GOAL_COUNT ? 1 : mean_worth(board->problem);
+
+    if (effort.heat > 0 && terms->goal == OM_GOAL_VALUE) {
+        mover.tolerance = 0.2 * worth;
+        mover.tolerance_step = 1e-4 * worth;
+    }
 
     om_breaches breaches = om_outcome_offer(best, board);
     for (int step = 0; step < steps + MENDING_STEPS; step++) {
@@ -162,7 +169,7 @@ void om_shuffle(om_board *board, om_random *random, int sweeps)
 {
     g_auto(om_mover) mover;
     om_mover_init(&mover, board, random);
-    mover.keep_clocks = true;
+    mover.keep_clocks = mover.is_uniform = true;
     const om_change *change = &board->change;
 
     for (gint64 tries = sweeps * split_stacks(board) + 64; tries > 0; tries--) {
