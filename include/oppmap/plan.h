@@ -119,8 +119,8 @@ typedef struct {
     int node_count;
     const char *machine;
     int mhz;
-    double watts;     /* of each node */
-    const char *text; /* the mix in words, such as "2×web + db" */
+    double watts; /* of each node */
+    bool is_down;
     const om_plan_member *members;
     int member_count;
 } om_plan_group;

@@ -17,7 +17,7 @@ static inline void *om_vector_grown(void *at, int *capacity, int needed, size_t 
 {
     if (needed <= *capacity && at)
         return at;
-    *capacity = (int)MIN(2 * (gint64)needed + 8, G_MAXINT);
+    *capacity = (int)MIN(MAX(2 * (gint64)*capacity, needed) + 8, G_MAXINT);
     return g_realloc_n(at, *capacity, size);
 }
 

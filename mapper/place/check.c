@@ -3,6 +3,11 @@
 #include <oppmap/limits.h>
 
 #include "base/hostlist.h"
+#include "base/words.h"
+
+enum {
+    LOOK_AHEAD = 8
+};
 
 typedef struct {
     om_audit *audit;
@@ -128,8 +133,8 @@ static void flag_mix(checker *state, const om_group *group, om_mix mix)
 {
     g_autoptr(GString) jobs = g_string_new(NULL);
     for (int i = 0; i < mix.size; i++)
-        g_string_append_printf(jobs, "%s%d of '%s'", i ? " + " : "", mix.shares[i].count,
-                               om_names_get(&state->cluster->job_names, mix.shares[i].id));
+        om_words_add_tasks(jobs, om_names_get(&state->cluster->job_names, mix.shares[i].id),
+                           mix.shares[i].count);
     om_audit_flag(state->audit, OM_RULE_CANNOT_RUN, group, -1, "no profile lets %s run there",
                   jobs->str);
 }
@@ -247,9 +252,17 @@ void om_check(om_audit *audit, const om_rates *rates, const om_plan_settings *se
                      .settings = settings,
                      .floors = floors,
                      .busy_nodes = busy_nodes};
-    for (int g = 0; g < placement->groups.count; g++)
+    for (int g = 0; g < placement->groups.count; g++) {
+        /* With many small jobs, waiting for their rows would be most of the check. */
+        om_mix ahead = om_layout_mix(placement, MIN(g + LOOK_AHEAD, placement->groups.count - 1));
+        for (int i = 0; i < ahead.size; i++) {
+            __builtin_prefetch(&cluster->jobs.at[ahead.shares[i].id].rules);
+            __builtin_prefetch(&cluster->jobs.at[ahead.shares[i].id].min_speed);
+            __builtin_prefetch(&audit->jobs[ahead.shares[i].id]);
+        }
         check_group(&state, &placement->groups.at[g], om_layout_mix(placement, g),
                     &audit->watts[g]);
+    }
     add_empty_nodes(&state);
     check_totals(&state);
     om_keys_clear(&state.rack_keys);

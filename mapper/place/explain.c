@@ -1,6 +1,7 @@
 #include "place/explain.h"
 
 #include "base/spelling.h"
+#include "base/words.h"
 
 static void add_place(om_explainer *state, om_plan_group group, const char *job)
 {
@@ -12,7 +13,7 @@ static void add_place(om_explainer *state, om_plan_group group, const char *job)
             place.tasks = group.node_count * member.tasks--;
             place.speed = member.speed;
         }
-        om_plan_append_member(beside, member);
+        om_words_add_tasks(beside, member.job, member.tasks);
     }
     place.beside = g_string_chunk_insert(state->texts, beside->str);
     if (place.tasks > 0)

@@ -32,7 +32,8 @@ void om_merge_join_tasks(om_merge *merge, int fine, int id, int level)
     }
     om_task_class *coarse = &merge->coarse.tasks.at[id];
     coarse->tasks += task.tasks;
-    coarse->worth += (task.worth - coarse->worth) * task.tasks / coarse->tasks;
+    if (task.worth != coarse->worth)
+        coarse->worth += (task.worth - coarse->worth) * task.tasks / coarse->tasks;
     coarse->shape.min_speed = MIN(coarse->shape.min_speed, task.shape.min_speed);
     coarse->floor += task.floor;
 }
@@ -51,6 +52,7 @@ static void merge_equal_tasks(om_merge *merge, const int *levels)
 {
     bool counts_worth = !levels || merge->fine->terms.goal != OM_GOAL_COUNT;
     g_auto(om_keys) keys = {0};
+    g_autofree int *last_of_app = om_ints_filled(merge->fine->terms.rates->app_count, -1);
     for (int c = 0; c < merge->fine->tasks.count; c++) {
         const om_task_class *task = &merge->fine->tasks.at[c];
         int level = levels ? levels[task->level] : task->level;
@@ -62,7 +64,11 @@ static void merge_equal_tasks(om_merge *merge, const int *levels)
             int level;
             int own; /* a floor is on one job's sum, which no other job may make up for */
         } key = {task->shape, counts_worth ? task->worth : 0, level, task->floor > 0 ? c : -1};
-        om_merge_join_tasks(merge, c, om_keys_add(&keys, &key, sizeof key), level);
+        /* Jobs of one app are mostly alike, which spares most of them the hashing. */
+        int *id = &last_of_app[task->shape.app];
+        if (*id < 0 || memcmp(om_keys_get(&keys, *id), (const char *)&key, sizeof key) != 0)
+            *id = om_keys_add(&keys, &key, sizeof key);
+        om_merge_join_tasks(merge, c, *id, level);
     }
 }
 

@@ -85,7 +85,6 @@ om_plan *om_plan_new(const om_rates *rates, const om_plan_settings *settings, om
     plan->input = rates->input;
     plan->power_down = settings->power_down;
     plan->notes = g_ptr_array_new_with_free_func(g_free);
-    plan->texts = g_string_chunk_new(4096);
     plan->placement = placement;
     plan->floors = floors;
     om_check(&plan->audit, rates, settings, &plan->placement, floors);
@@ -156,7 +155,6 @@ void om_plan_free(om_plan *plan)
     g_free(plan->floors);
     g_free(plan->reasons);
     om_transition_free(plan->transition);
-    g_string_chunk_free(plan->texts);
     g_ptr_array_unref(plan->notes);
     g_free(plan->runs);
     for (int g = 0; g < plan->groups.count; g++)

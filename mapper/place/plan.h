@@ -30,7 +30,6 @@ struct om_plan {
     int run_count, last_run;
     OM_VECTOR(om_plan_group) groups;
     om_plan_member *members;
-    GStringChunk *texts;
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_plan, om_plan_free)
@@ -50,9 +49,6 @@ void om_plan_note_assumptions(om_plan *plan, const om_rates *rates);
 bool om_plan_require_empty_watts(const om_plan *plan, const om_plan_settings *settings,
                                  om_error *error);
 bool om_plan_require_valid(const om_plan *plan, om_error *error);
-
-/* Adds a member to a mix in words, unless it has no tasks. */
-void om_plan_append_member(GString *text, om_plan_member member);
 
 /* A checked plan under one policy, with no gain over random or time. */
 om_plan *om_plan_from_solver(om_solver *solver, om_policy policy, bool with_bound, om_error *error);

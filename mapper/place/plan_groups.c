@@ -6,23 +6,12 @@
 
 typedef struct {
     om_plan *plan;
-    om_layout distinct; /* with `kinds` for node classes */
+    om_layout distinct; /* its node classes and settings serve only to tell groups apart */
     om_keys index;
     OM_VECTOR(om_hostlist_writer) hosts;
     int member_count;
-    GString *text;
-    om_keys kinds; /* what else than the mix tells groups apart */
+    om_keys speeds;
 } grouper;
-
-void om_plan_append_member(GString *text, om_plan_member member)
-{
-    if (member.tasks == 0)
-        return;
-    g_string_append(text, text->len > 0 ? " + " : "");
-    if (member.tasks > 1)
-        g_string_append_printf(text, "%d×", member.tasks);
-    g_string_append(text, member.job);
-}
 
 /* `source` is a group of the placement, or -1 for empty nodes. */
 static om_plan_group describe(grouper *state, om_node_kind kind, int source)
@@ -33,7 +22,7 @@ static om_plan_group describe(grouper *state, om_node_kind kind, int source)
     om_plan_group group = {.machine = om_names_get(&cluster->machine_names, machine),
                            .watts = om_machine_empty_watts(&cluster->machines.at[machine],
                                                            kind.state, plan->power_down),
-                           .text = kind.state == OM_DOWN ? "(down)" : "(nothing)",
+                           .is_down = kind.state == OM_DOWN,
                            .members = plan->members + state->member_count};
     if (source < 0)
         return group;
@@ -45,11 +34,18 @@ static om_plan_group describe(grouper *state, om_node_kind kind, int source)
         om_share share = plan->placement.shares.at[i];
         plan->members[state->member_count++] = (om_plan_member){
             om_names_get(&cluster->job_names, share.id), share.count, plan->audit.speeds[i]};
-        om_plan_append_member(state->text, plan->members[state->member_count - 1]);
     }
-    group.text = g_string_chunk_insert(plan->texts, state->text->str);
-    g_string_truncate(state->text, 0);
     return group;
+}
+
+/* Locality can give one mix at one setting different speeds. */
+static int tell_apart_by_speeds(grouper *state, int source)
+{
+    const om_group *group = &state->plan->placement.groups.at[source];
+    double key[OM_MAX_SLOTS + 1];
+    key[0] = group->setting;
+    memcpy(key + 1, state->plan->audit.speeds + group->first_share, group->size * sizeof *key);
+    return om_keys_add(&state->speeds, key, (group->size + 1) * sizeof *key);
 }
 
 static void add_nodes(grouper *state, om_node_kind kind, int source, int first_node, int count)
@@ -58,13 +54,9 @@ static void add_nodes(grouper *state, om_node_kind kind, int source, int first_n
     if (count == 0)
         return;
     om_mix mix = source < 0 ? (om_mix){0} : om_layout_mix(&plan->placement, source);
-    /* Locality can give one mix different speeds. */
-    double key[OM_MAX_SLOTS + 2];
-    key[0] = kind.machine;
-    key[1] = kind.state == OM_DOWN;
-    for (int i = 0; i < mix.size; i++)
-        key[i + 2] = plan->audit.speeds[plan->placement.groups.at[source].first_share + i];
-    mix.node_class = om_keys_add(&state->kinds, key, (mix.size + 2) * sizeof *key);
+    mix.node_class = 2 * kind.machine + (kind.state == OM_DOWN);
+    if (source >= 0 && om_keys_count(&plan->input->cluster.preferences) > 0)
+        mix.setting = tell_apart_by_speeds(state, source);
     int id = om_layout_merge(&state->distinct, &state->index, mix, count);
     if (id == plan->groups.count) {
         om_vector_push(plan->groups, describe(state, kind, source));
@@ -87,7 +79,7 @@ static void make_groups(om_plan *plan)
 {
     const om_cluster *cluster = &plan->input->cluster;
     const om_layout *placement = &plan->placement;
-    grouper state = {.plan = plan, .text = g_string_new(NULL)};
+    grouper state = {.plan = plan};
     plan->members = g_new(om_plan_member, placement->shares.count + 1);
     for (int r = 0, g = 0; r < cluster->node_ranges.count; r++) {
         const om_node_range *range = &cluster->node_ranges.at[r];
@@ -108,8 +100,7 @@ static void make_groups(om_plan *plan)
     om_layout_clear(&state.distinct);
     om_keys_clear(&state.index);
     g_free(state.hosts.at);
-    g_string_free(state.text, TRUE);
-    om_keys_clear(&state.kinds);
+    om_keys_clear(&state.speeds);
 }
 
 int om_plan_group_count(om_plan *plan)

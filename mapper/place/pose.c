@@ -201,7 +201,8 @@ void om_pose_name_nodes(const om_problem *problem, om_layout *layout)
         om_buckets_put(&by_class, layout->groups.at[g].node_class, g);
     om_buckets_sort(&by_class, problem->nodes.count);
 
-    om_group *sorted = g_new0(om_group, layout->groups.capacity + 1);
+    layout->groups.capacity = layout->groups.count + 1;
+    om_group *sorted = g_new0(om_group, layout->groups.capacity);
     for (int i = 0; i < layout->groups.count; i++) {
         sorted[i] = layout->groups.at[by_class.items[i]];
         bool follows = i > 0 && sorted[i - 1].node_class == sorted[i].node_class;

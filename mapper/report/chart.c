@@ -6,7 +6,10 @@
 
 enum {
     WIDTH = 760,
-    MOST_BARS = 200,
+    MOST_BARS = 30,
+    BAR_HEIGHT = 20,
+    MOST_COLUMNS = 500,
+    COLUMNS_HEIGHT = 150,
     LABEL_WIDTH = 200,
     LABEL_LETTERS = 28,
     VALUE_WIDTH = 60,
@@ -69,9 +72,9 @@ static int compare_bars(const void *a, const void *b)
     return x->value != y->value ? OM_COMPARE(y->value, x->value) : OM_COMPARE(x->row, y->row);
 }
 
-static void draw_bar(FILE *stream, const om_section *section, scale axis, bar one, int top,
-                     int height)
+static void draw_bar(FILE *stream, const om_section *section, scale axis, bar one, int top)
 {
+    int height = BAR_HEIGHT;
     const void *row = section->get_row(section, one.row);
     const char *name = om_field_text(find_field(section, section->chart.x), row);
     g_autofree char *label = om_chart_shorten(name, LABEL_LETTERS);
@@ -87,6 +90,35 @@ static void draw_bar(FILE *stream, const om_section *section, scale axis, bar on
             MAX(right - left, 1), height - 3, right + 6, baseline, value);
 }
 
+/* Too many to label: all of them as thin columns, which name themselves under the pointer. */
+static void draw_columns(FILE *stream, const om_section *section, scale values, const bar *bars,
+                         int count)
+{
+    const om_field *field = find_field(section, section->chart.y);
+    int columns = MIN(count, MOST_COLUMNS);
+    scale across = {0, columns, LABEL_WIDTH, WIDTH - VALUE_WIDTH};
+    scale up = {values.low, values.high, COLUMNS_HEIGHT - 4, 4};
+    om_html(stream,
+            "<svg role='img' aria-label='All, in order' width='%d' viewBox='0 0 %d %d'>\n"
+            "<text x='%d' y='%d' text-anchor='end'>all %d, in order</text>\n",
+            WIDTH, WIDTH, COLUMNS_HEIGHT, LABEL_WIDTH - 8, COLUMNS_HEIGHT / 2, count);
+    for (int i = 0; i < columns; i++) {
+        bar one = bars[(gint64)i * (count - 1) / (columns - 1)];
+        const void *row = section->get_row(section, one.row);
+        g_autofree char *value = om_field_display(field, row);
+        int top = pixel(up, MAX(one.value, 0));
+        om_html(
+            stream,
+            "<rect class='%s' x='%d' y='%d' width='%d' height='%d'><title>%s: %s</title></rect>\n",
+            one.value < 0 ? "down" : "up", pixel(across, i), top,
+            pixel(across, i + 1) - pixel(across, i), pixel(up, MIN(one.value, 0)) - top,
+            om_field_text(find_field(section, section->chart.x), row), value);
+    }
+    om_html(stream,
+            "<path class='axis' d='M%d %dH%d'/></svg>\n<p>The highest and the lowest:</p>\n",
+            LABEL_WIDTH, pixel(up, 0), WIDTH - VALUE_WIDTH);
+}
+
 void om_chart_bars(FILE *stream, const om_section *section)
 {
     const om_field *field = find_field(section, section->chart.y);
@@ -98,18 +130,19 @@ void om_chart_bars(FILE *stream, const om_section *section)
     scale axis = {0, 0, LABEL_WIDTH, WIDTH - VALUE_WIDTH};
     widen(&axis, section, field);
 
-    int count = MIN(bars.count, MOST_BARS);
-    int height = count > 30 ? 14 : 24;
+    bool is_cut = bars.count > MOST_BARS;
+    int count = is_cut ? 2 * MOST_BARS / 3 : bars.count;
+    int height = (count + is_cut) * BAR_HEIGHT + 2;
+    if (is_cut)
+        draw_columns(stream, section, axis, bars.at, bars.count);
     om_html(stream, "<svg role='img' aria-label='%s' width='%d' viewBox='0 0 %d %d'>\n",
-            section->heading, WIDTH, WIDTH, count * height + 2);
-    /* Of too many, those at both ends matter most. */
-    for (int i = 0; i < count; i++)
-        draw_bar(stream, section, axis, bars.at[i < count / 2 ? i : bars.count - count + i],
-                 2 + i * height, height);
-    om_html(stream, "<path class='axis' d='M%d 0v%d'/></svg>\n", pixel(axis, 0),
-            count * height + 2);
-    if (count < bars.count)
-        om_html(stream, "<p>The chart leaves out the middle %d.</p>\n", bars.count - count);
+            section->heading, WIDTH, WIDTH, height);
+    for (int i = 0; i < count; i++) {
+        bool is_low = is_cut && i >= count * 3 / 4;
+        draw_bar(stream, section, axis, bars.at[is_low ? bars.count - count + i : i],
+                 2 + (i + is_low) * BAR_HEIGHT);
+    }
+    om_html(stream, "<path class='axis' d='M%d 0v%d'/></svg>\n", pixel(axis, 0), height);
     g_free(bars.at);
 }
 

@@ -9,7 +9,7 @@ static const om_field POINT_FIELDS[] = {
     POINT(watts, NULL, OM_REAL, OM_IN_ALL),
     POINT(speed, "total speed", OM_REAL, OM_IN_ALL),
     POINT(bound, NULL, OM_REAL, OM_IN_DATA),
-    POINT(gap, NULL, OM_SHARE, OM_IN_ALL),
+    POINT(gap, NULL, OM_FINE_SHARE, OM_IN_ALL),
     POINT(watts_per_speed, "watts per speed", OM_REAL, OM_IN_ALL),
     {0},
 };

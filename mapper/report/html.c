@@ -15,7 +15,7 @@ static const char STYLE[] =
     "dl{display:grid;grid-template-columns:repeat(3,1fr);gap:.6rem}\n"
     "dl div{background:#f3f5f9;border-radius:6px;padding:.5rem .8rem}\n"
     "dt{font-size:.85rem}dd{margin:0;font-size:1.2rem;overflow-wrap:anywhere}\n"
-    "table{border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
+    "table{margin-top:.8rem;border-collapse:collapse;font-variant-numeric:tabular-nums}\n"
     "th,td{padding:.2rem .7rem;text-align:right;border-bottom:1px solid "
     "#e2e6ee;vertical-align:top}\n"
     "th{font-weight:500}.text{text-align:left;overflow-wrap:anywhere}\n"

@@ -21,11 +21,12 @@ static void write_string(om_writer *writer, const char *text)
     json_decref(string);
 }
 
-static void write_key(om_writer *writer, const char *before, const char *key)
+/* `before` ends with the opening quote. Keys are our own, and need no escaping. */
+static inline void write_key(om_writer *writer, const char *before, const char *key)
 {
     om_write_text(writer, before);
-    write_string(writer, key);
-    om_write_text(writer, ": ");
+    om_write_text(writer, key);
+    om_write_text(writer, "\": ");
 }
 
 static void write_row(om_writer *writer, const om_field *fields, const void *row);
@@ -45,14 +46,17 @@ static void write_list(om_writer *writer, const om_field *field, const char *row
 
 static void write_row(om_writer *writer, const om_field *fields, const void *row)
 {
-    const char *before = "{";
+    om_write_text(writer, "{");
+    bool is_first = true;
     for (const om_field *field = fields; field->formats; field++) {
         if (!(field->formats & OM_IN_JSON))
             continue;
-        write_key(writer, before, field->key);
-        before = ", ";
+        if (!is_first)
+            om_write_text(writer, ", ");
+        is_first = false;
+        write_key(writer, "\"", field->key);
         const char *text = om_field_text(field, row);
-        double number = om_field_number(field, row);
+        double number = text ? NAN : om_field_number(field, row);
         if (field->kind == OM_LIST)
             write_list(writer, field, row);
         else if (text)
@@ -82,12 +86,12 @@ static void write_section(om_writer *writer, const om_section *section)
 void om_sheet_print_json(FILE *stream, const om_section *sections, int count)
 {
     g_autoptr(om_writer) writer = om_writer_new(stream);
-    const char *before = "{\n  ";
+    const char *before = "{\n  \"";
     for (int i = 0; i < count; i++) {
         if (sections[i].formats & OM_IN_JSON) {
             write_key(writer, before, sections[i].key);
             write_section(writer, &sections[i]);
-            before = ",\n  ";
+            before = ",\n  \"";
         }
     }
     om_write_text(writer, "\n}\n");

@@ -1,3 +1,4 @@
+#include "base/words.h"
 #include "report/html.h"
 #include "report/report.h"
 
@@ -18,7 +19,7 @@ static const om_field SUMMARY_FIELDS[] = {
     SUMMARY_CHOICE(policy, om_policy_names),
     SUMMARY(value, "objective's value", OM_REAL, OM_IN_ALL),
     SUMMARY(bound, "proven bound", OM_REAL, OM_IN_ALL),
-    SUMMARY(gap, NULL, OM_SHARE, OM_IN_ALL),
+    SUMMARY(gap, NULL, OM_FINE_SHARE, OM_IN_ALL),
     SUMMARY(speed, "total speed", OM_REAL, OM_IN_ALL),
     SUMMARY(ips, NULL, OM_REAL, OM_IN_JSON),
     SUMMARY(watts, NULL, OM_REAL, OM_IN_ALL),
@@ -113,10 +114,16 @@ static const om_field PINNED_TASK_FIELDS[] = {
 static const om_field MEMBER_FIELDS[] = {
     MEMBER(job, OM_TEXT), MEMBER(tasks, OM_INTEGER), MEMBER(speed, OM_REAL), {0}};
 
-#define GROUP(member, title, kind) OM_FIELD(om_plan_group, member, #member, title, kind, OM_IN_ALL)
+typedef struct {
+    om_plan_group group;
+    const char *mix;
+} group_row;
+
+#define GROUP(member, title, kind)                                                                 \
+    OM_FIELD(group_row, group.member, #member, title, kind, OM_IN_ALL)
 
 static const om_list MEMBERS = {MEMBER_FIELDS, sizeof(om_plan_member),
-                                offsetof(om_plan_group, member_count)};
+                                offsetof(group_row, group.member_count)};
 
 static const om_field GROUP_FIELDS[] = {
     GROUP(nodes, NULL, OM_TEXT),
@@ -124,8 +131,8 @@ static const om_field GROUP_FIELDS[] = {
     GROUP(machine, NULL, OM_TEXT),
     GROUP(mhz, "MHz", OM_POSITIVE),
     GROUP(watts, "W each", OM_REAL),
-    OM_FIELD(om_plan_group, text, "mix", "each runs", OM_TEXT, OM_IN_VIEWS),
-    {"mix", NULL, OM_LIST, OM_IN_JSON, offsetof(om_plan_group, members), &MEMBERS},
+    OM_FIELD(group_row, mix, "mix", "each runs", OM_TEXT, OM_IN_VIEWS),
+    {"mix", NULL, OM_LIST, OM_IN_JSON, offsetof(group_row, group.members), &MEMBERS},
     {0},
 };
 
@@ -142,8 +149,9 @@ typedef struct {
         om_plan_job job;
         om_plan_app app;
         task_row task;
-        om_plan_group group;
+        group_row group;
     } row;
+    GString *mix; /* NULL unless the format is for people */
 } plan_view;
 
 static const void *get_job(const om_section *section, int index)
@@ -181,7 +189,15 @@ static const void *get_task(const om_section *section, int index)
 static const void *get_group(const om_section *section, int index)
 {
     plan_view *view = section->source;
-    view->row.group = om_plan_get_group(view->plan, index);
+    om_plan_group group = view->row.group.group = om_plan_get_group(view->plan, index);
+    if (!view->mix)
+        return &view->row;
+    g_string_assign(view->mix, group.member_count > 0 ? ""
+                               : group.is_down        ? "(down)"
+                                                      : "(nothing)");
+    for (int i = 0; i < group.member_count; i++)
+        om_words_add_tasks(view->mix, group.members[i].job, group.members[i].tasks);
+    view->row.group.mix = view->mix->str;
     return &view->row;
 }
 
@@ -194,12 +210,13 @@ static int compare_jobs(const void *a, const void *b)
 
 static plan_view view_new(const om_output *output, om_plan *plan)
 {
-    plan_view view = {.plan = plan};
+    plan_view view = {.plan = plan,
+                      .mix = 1U << output->format & OM_IN_VIEWS ? g_string_new(NULL) : NULL};
     for (int j = 0; j < om_plan_job_count(plan); j++) {
         om_plan_job job = om_plan_get_job(plan, j);
         if (job.unplaced > 0)
             om_vector_push(view.unplaced, j);
-        if (job.unplaced < job.tasks && (1U << output->format & OM_IN_VIEWS))
+        if (job.unplaced < job.tasks && view.mix)
             om_vector_push(view.slowest, (ranked_job){j, job.mean_speed});
     }
     om_vector_sort(view.slowest, compare_jobs);
@@ -210,6 +227,8 @@ static void view_clear(plan_view *view)
 {
     g_free(view->slowest.at);
     g_free(view->unplaced.at);
+    if (view->mix)
+        g_string_free(view->mix, TRUE);
 }
 
 static void add_head(om_sections *sections, const om_plan *plan, const om_field *summary_fields)

@@ -57,7 +57,9 @@ char *om_field_display(const om_field *field, const void *row)
     case OM_REAL:
         return format_real(number);
     case OM_SHARE:
-        return g_strdup_printf("%.*f%%", number < 0.01 && number > 0 ? 3 : 1, 100 * number);
+        return g_strdup_printf("%.1f%%", 100 * number);
+    case OM_FINE_SHARE:
+        return g_strdup_printf("%.3f%%", 100 * number);
     case OM_GAIN:
         return g_strdup_printf("%+.1f%%", fabs(number) < 0.0005 ? 0 : 100 * number);
     case OM_BAR:

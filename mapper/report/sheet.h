@@ -32,16 +32,17 @@ enum {
 
 /* What a field holds, and how a table shows it. NULL and NaN mean that there is no value. */
 typedef enum {
-    OM_TEXT,     /* const char * */
-    OM_CHOICE,   /* an enum, shown by its name */
-    OM_INTEGER,  /* int */
-    OM_POSITIVE, /* int, where 0 means that there is no value */
-    OM_INDEX,    /* int, where -1 means that there is no value */
-    OM_REAL,     /* double */
-    OM_SHARE,    /* double, as a percentage */
-    OM_GAIN,     /* double, as a percentage with a sign */
-    OM_BAR,      /* double from 0 to 1, as a bar */
-    OM_LIST,     /* a pointer to rows; for JSON only */
+    OM_TEXT,       /* const char * */
+    OM_CHOICE,     /* an enum, shown by its name */
+    OM_INTEGER,    /* int */
+    OM_POSITIVE,   /* int, where 0 means that there is no value */
+    OM_INDEX,      /* int, where -1 means that there is no value */
+    OM_REAL,       /* double */
+    OM_SHARE,      /* double, as a percentage */
+    OM_FINE_SHARE, /* double, as a percentage with three decimals */
+    OM_GAIN,       /* double, as a percentage with a sign */
+    OM_BAR,        /* double from 0 to 1, as a bar */
+    OM_LIST,       /* a pointer to rows; for JSON only */
 } om_field_kind;
 
 typedef struct om_field om_field;

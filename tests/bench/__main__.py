@@ -1,16 +1,26 @@
 import argparse
 import random
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+from bench import operating
 from bench.solver import SolverBench
 
+
+def _solver(part: Callable[[SolverBench], None]) -> Callable[[Path, int], None]:
+    return lambda scratch, seed: part(SolverBench(scratch, seed))
+
+
 PARTS = {
-    "highs": SolverBench.highs,
-    "search": SolverBench.search,
-    "process": SolverBench.process,
-    "small-jobs": SolverBench.small_jobs,
-    "policies": SolverBench.policies,
+    "highs": _solver(SolverBench.highs),
+    "search": _solver(SolverBench.search),
+    "process": _solver(SolverBench.process),
+    "small-jobs": _solver(SolverBench.small_jobs),
+    "policies": _solver(SolverBench.policies),
+    "replanning": operating.replanning,
+    "moves": operating.limited_moves,
+    "rules": operating.rules,
 }
 
 
@@ -25,9 +35,8 @@ def main() -> None:
     seed = random.randrange(1000, 10**6) if arguments.seed is None else arguments.seed
     print(f"Synthetic clusters from seed {seed}. Every plan is scored by an independent model.")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = SolverBench(Path(scratch), seed)
         for part in arguments.parts or PARTS:
-            PARTS[part](bench)
+            PARTS[part](Path(scratch), seed)
 
 
 main()

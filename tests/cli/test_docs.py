@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from support.program import ROOT, run
+from support.program import DONE, ROOT, UNPLACED, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -16,7 +16,7 @@ def test_every_example_runs(monkeypatch):
     commands = re.findall(r"(?m)^oppmap (\w+ profiles/.*)$", text)
     assert commands
     for command in commands:
-        assert run(*shlex.split(command)).stdout
+        assert run(*shlex.split(command), expect=(DONE, UNPLACED)).stdout
 
 
 def test_the_readme_shows_real_output():
