@@ -22,8 +22,7 @@ static om_key_bucket *probe(const om_keys *keys, const void *key, size_t size, u
     for (uint32_t i = hash;; i++) {
         om_key_bucket *bucket = &keys->buckets[i & (keys->bucket_count - 1)];
         int id = bucket->number - 1;
-        if (id < 0 || (bucket->hash == hash && om_keys_size(keys, id) == size &&
-                       memcmp(om_keys_get(keys, id), key, size) == 0))
+        if (id < 0 || (bucket->hash == hash && om_keys_is(keys, id, key, size)))
             return bucket;
     }
 }

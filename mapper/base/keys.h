@@ -51,6 +51,13 @@ static inline size_t om_keys_size(const om_keys *keys, int id)
     return keys->extents.at[id].size;
 }
 
+/* Whether `id`, which may be out of range, is that of this key. */
+static inline bool om_keys_is(const om_keys *keys, int id, const void *key, size_t size)
+{
+    return id >= 0 && id < om_keys_count(keys) && om_keys_size(keys, id) == size &&
+           memcmp(om_keys_get(keys, id), key, size) == 0;
+}
+
 /* A key that is an array of ints, and how many they are. */
 static inline const int *om_keys_ints(const om_keys *keys, int id, int *count)
 {
@@ -78,6 +85,13 @@ static inline int om_names_find(const om_keys *names, const char *name)
 static inline int om_names_add(om_keys *names, const char *name)
 {
     return om_keys_add(names, name, strlen(name));
+}
+
+/* For names in which letter case makes no difference. */
+static inline int om_names_add_folded(om_keys *names, const char *name)
+{
+    g_autofree char *folded = g_ascii_strdown(name, -1);
+    return om_names_add(names, folded);
 }
 
 static inline const char *om_names_get(const om_keys *names, int id)

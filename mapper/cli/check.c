@@ -1,11 +1,9 @@
 #include "cli/cli.h"
 
-static int run(const om_arguments *arguments)
+static int run(const om_arguments *arguments, const om_input *input)
 {
     om_error error;
-    g_autoptr(om_input) input = om_cli_read(&arguments->files, true, &error);
-    om_plan *plan =
-        input ? om_plan_check(input, arguments->operand, &arguments->settings, &error) : NULL;
+    om_plan *plan = om_plan_check(input, arguments->operand, &arguments->settings, &error);
     if (!plan)
         return om_cli_fail(&error);
 

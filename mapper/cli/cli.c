@@ -24,14 +24,6 @@ void om_cli_tell(const char *label, const char *const *texts)
         fprintf(stderr, "oppmap: %s: %s\n", label, *texts);
 }
 
-om_input *om_cli_read(const om_files *files, bool whole, om_error *error)
-{
-    om_input *input = whole ? om_input_read(files, error) : om_input_read_profiles(files, error);
-    if (input)
-        om_cli_tell("warning", om_input_warnings(input));
-    return input;
-}
-
 static void note_interrupt(int signal)
 {
     (void)signal;
@@ -44,17 +36,37 @@ static bool was_interrupted(void *context)
     return interrupted;
 }
 
-om_plan_settings om_cli_begin_solving(const om_arguments *arguments)
+/* From now on a first Ctrl-C ends the search, and not the process. */
+static void catch_interrupts(om_plan_settings *settings)
 {
-    om_plan_settings settings = arguments->settings;
-    if (settings.objective != OM_OBJECTIVE_ENERGY &&
-        settings.max_slowdown != om_plan_default_settings().max_slowdown)
-        om_cli_tell("warning",
-                    (const char *[]){"--max-slowdown counts only with --objective energy", NULL});
-
     struct sigaction action = {.sa_handler = note_interrupt,
                                .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
     sigaction(SIGINT, &action, NULL);
-    settings.cancelled = was_interrupted;
-    return settings;
+    settings->cancelled = was_interrupted;
+}
+
+static void warn_of_idle_options(const om_arguments *arguments)
+{
+    const om_plan_settings *settings = &arguments->settings;
+    om_plan_settings usual = om_plan_default_settings();
+    if (settings->objective != OM_OBJECTIVE_ENERGY && settings->max_slowdown != usual.max_slowdown)
+        om_cli_tell("warning",
+                    (const char *[]){"--max-slowdown counts only with --objective energy", NULL});
+    if (!arguments->files.current && settings->min_gain != usual.min_gain)
+        om_cli_tell("warning", (const char *[]){"--min-gain counts only with --current", NULL});
+}
+
+int om_cli_run(const om_command *command, om_arguments *arguments)
+{
+    om_error error;
+    bool needs_cluster = command->options & OM_OPTIONS_CLUSTER;
+    g_autoptr(om_input) input =
+        (needs_cluster ? om_input_read : om_input_read_profiles)(&arguments->files, &error);
+    if (!input)
+        return om_cli_fail(&error);
+    om_cli_tell("warning", om_input_warnings(input));
+    warn_of_idle_options(arguments);
+    if (command->options & OM_OPTIONS_EFFORT)
+        catch_interrupts(&arguments->settings);
+    return command->run(arguments, input);
 }

@@ -26,10 +26,7 @@ int om_cli_status_of(const om_plan *plan);
 /* Prints each text of a list that ends with NULL, after a label such as "warning". */
 void om_cli_tell(const char *label, const char *const *texts);
 
-/* Reads the tables and prints their warnings. */
-om_input *om_cli_read(const om_files *files, bool whole, om_error *error);
-
-/* The settings, set up so that from now on a first Ctrl-C ends the search and not the process. */
-om_plan_settings om_cli_begin_solving(const om_arguments *arguments);
+/* Reads the tables that the command needs, and runs it. Returns the exit status. */
+int om_cli_run(const om_command *command, om_arguments *arguments);
 
 #endif

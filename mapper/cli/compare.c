@@ -1,13 +1,9 @@
 #include "cli/cli.h"
 
-static int run(const om_arguments *arguments)
+static int run(const om_arguments *arguments, const om_input *input)
 {
     om_error error;
-    g_autoptr(om_input) input = om_cli_read(&arguments->files, true, &error);
-    if (!input)
-        return om_cli_fail(&error);
-    om_plan_settings settings = om_cli_begin_solving(arguments);
-    om_comparison *comparison = om_compare(input, &settings, &error);
+    om_comparison *comparison = om_compare(input, &arguments->settings, &error);
     if (!comparison)
         return om_cli_fail(&error);
     if (comparison->was_cut_short)

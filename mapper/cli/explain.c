@@ -1,13 +1,10 @@
 #include "cli/cli.h"
 
-static int run(const om_arguments *arguments)
+static int run(const om_arguments *arguments, const om_input *input)
 {
     om_error error;
-    g_autoptr(om_input) input = om_cli_read(&arguments->files, true, &error);
-    if (!input)
-        return om_cli_fail(&error);
-    om_plan_settings settings = om_cli_begin_solving(arguments);
-    om_explanation *explanation = om_explain(input, &settings, arguments->operand, &error);
+    om_explanation *explanation =
+        om_explain(input, &arguments->settings, arguments->operand, &error);
     if (!explanation)
         return om_cli_fail(&error);
     om_report_explanation(&arguments->output, explanation);

@@ -36,7 +36,7 @@ static int run_command(char **argv)
     g_auto(om_arguments) arguments;
     if (!om_arguments_parse(&arguments, COMMANDS[found], argv, &error))
         return om_cli_fail(&error);
-    return COMMANDS[found]->run(&arguments);
+    return om_cli_run(COMMANDS[found], &arguments);
 }
 
 int main(int argc, char **argv)

@@ -37,7 +37,7 @@ typedef struct {
     const char *summary;
     const char *example;
     unsigned options;
-    int (*run)(const om_arguments *arguments); /* returns the exit status */
+    int (*run)(const om_arguments *arguments, const om_input *input); /* returns the exit status */
 } om_command;
 
 /* `argv` starts with the command's name. With --help, this prints the help and exits. */

@@ -26,15 +26,11 @@ static void tell_status(const om_plan *plan)
                 changes->summary.clock_changes);
 }
 
-static int run(const om_arguments *arguments)
+static int run(const om_arguments *arguments, const om_input *input)
 {
     om_error error;
-    g_autoptr(om_input) input = om_cli_read(&arguments->files, true, &error);
-    if (!input)
-        return om_cli_fail(&error);
-
     bool is_csv = arguments->output.format == OM_FORMAT_CSV;
-    om_plan_settings settings = om_cli_begin_solving(arguments);
+    om_plan_settings settings = arguments->settings;
     settings.compare_with_random = !is_csv;
     om_plan *plan = om_plan_solve(input, &settings, &error);
     if (!plan)

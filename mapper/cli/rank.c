@@ -1,11 +1,7 @@
 #include "cli/cli.h"
 
-static int run(const om_arguments *arguments)
+static int run(const om_arguments *arguments, const om_input *input)
 {
-    om_error error;
-    g_autoptr(om_input) input = om_cli_read(&arguments->files, false, &error);
-    if (!input)
-        return om_cli_fail(&error);
     om_report_rank(&arguments->output, input);
     return OM_EXIT_DONE;
 }

@@ -84,7 +84,7 @@ static int read_requirement(job_reader *reader)
         if (!*name || strpbrk(name, "!,|"))
             om_table_fail(reader->table, REQUIRES, "write labels joined by '&', as in ssd&!old");
         int count = om_keys_count(&cluster->label_names);
-        int label = om_names_add(&cluster->label_names, name);
+        int label = om_names_add_folded(&cluster->label_names, name);
         if (label == count)
             om_warn_at(cluster->warnings, om_table_at(reader->table, REQUIRES),
                        "no node has the label '%s'", name);
@@ -164,7 +164,7 @@ static int read_rules(job_reader *reader, const char *name, int tasks)
     om_rules rules = OM_PLAIN_RULES;
     rules.slots = om_table_integer(table, SLOTS, (om_range){1, OM_MAX_SLOTS, 1});
     rules.memory_gb = om_table_number(table, MEMORY_GB, (om_range){0, 1e9, 0});
-    rules.requires = read_requirement(reader);
+    rules.requirement = read_requirement(reader);
     rules.max_per_node = om_table_integer(table, MAX_PER_NODE, LIMIT_RANGE);
     rules.max_per_rack = om_table_integer(table, MAX_PER_RACK, LIMIT_RANGE);
     if (read_avoidances(reader, name))
@@ -229,8 +229,12 @@ static bool resolve_avoidances(job_reader *reader, om_error *error)
         const char *name = om_names_get(&reader->avoided_names, entry.name);
         int foe = om_names_find(names, name);
         if (foe < 0) {
-            g_autofree char *hint = om_spelling_hint(names, NULL, name);
-            return om_fail_at(error, entry.at, "there is no job '%s'%s", name, hint);
+            g_autofree bool *is_other = g_new0(bool, om_keys_count(names));
+            for (int job = 0; job < om_keys_count(names); job++)
+                is_other[job] = job != entry.job;
+            g_autofree char *hint = om_spelling_hint(names, is_other, name);
+            return om_fail_at(error, entry.at,
+                              "there is no job '%s', so remove it if it has ended%s", name, hint);
         }
         add_foe(reader, entry.job, foe);
         add_foe(reader, foe, entry.job);

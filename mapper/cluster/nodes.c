@@ -64,8 +64,8 @@ static int read_labels(node_reader *reader)
         if (strpbrk(item, "!,;|"))
             om_table_fail(reader->table, LABELS, "write plain labels joined by '&', as in ssd&gpu");
         om_vector_push(reader->labels,
-                       om_names_add(&reader->cluster->label_names,
-                                    om_table_item_name(reader->table, LABELS, item)));
+                       om_names_add_folded(&reader->cluster->label_names,
+                                           om_table_item_name(reader->table, LABELS, item)));
     }
     return om_keys_add_set(&reader->cluster->label_sets, &reader->labels);
 }
@@ -77,7 +77,7 @@ static om_node_kind read_kind(node_reader *reader)
     const char *machine = om_table_name(table, MACHINE);
     const char *rack = om_table_name(table, RACK);
     om_node_kind kind = {.machine = om_names_find(&cluster->machine_names, machine),
-                         .rack = *rack ? om_names_add(&cluster->rack_names, rack) : -1};
+                         .rack = *rack ? om_names_add_folded(&cluster->rack_names, rack) : -1};
     if (kind.machine < 0 && !om_table_failed(table)) {
         om_cluster_fail_machine(cluster, machine, om_table_at(table, MACHINE), reader->error);
         om_table_abandon(table);

@@ -66,6 +66,30 @@ void om_roster_free(om_roster *roster)
     g_free(roster);
 }
 
+void om_roster_excuse_pinned_gangs(const om_roster *current, om_cluster *cluster)
+{
+    for (int j = 0; j < cluster->jobs.count && current->has_pins; j++) {
+        const om_job *job = &cluster->jobs.at[j];
+        om_rules *rules = &cluster->rules.at[job->rules]; /* the job's own, if it is all-or-none */
+        int running = 0;
+        bool is_pinned = false;
+        for (int task = job->first_task; task < job->first_task + job->tasks && rules->all_or_none;
+             task++) {
+            bool runs = current->node[task] >= 0 &&
+                        om_cluster_range_of(cluster, current->node[task])->kind.state != OM_DOWN;
+            running += runs;
+            is_pinned |= runs && current->pinned[task];
+        }
+        if (!is_pinned || running == job->tasks)
+            continue;
+        rules->all_or_none = FALSE;
+        om_warn_at(cluster->warnings, (om_location){.path = current->path, .column = "pinned"},
+                   "job '%s' is all_or_none but is pinned with %d of %d tasks running, so it may "
+                   "stay incomplete",
+                   om_names_get(&cluster->job_names, j), running, job->tasks);
+    }
+}
+
 char *om_roster_describe(const om_cluster *cluster, const om_stray *stray)
 {
     int job = om_names_find(&cluster->job_names, stray->job);

@@ -30,6 +30,11 @@ om_roster *om_roster_read(const om_cluster *cluster, const char *path, om_error 
 void om_roster_free(om_roster *roster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_roster, om_roster_free)
 
+/* An all-or-none job that is pinned and has lost a task could neither stop nor, perhaps, be
+ * completed. That must not leave the whole cluster without a plan, so the rule is lifted, with a
+ * warning. */
+void om_roster_excuse_pinned_gangs(const om_roster *current, om_cluster *cluster);
+
 /* What is wrong with a stray row. The caller frees it. */
 char *om_roster_describe(const om_cluster *cluster, const om_stray *stray);
 

@@ -13,7 +13,7 @@ typedef struct {
     double memory_gb;    /* of each task */
     double remote_speed; /* multiplies its rate off its preferred nodes */
     int slots;           /* of each task */
-    int requires;        /* in om_cluster.requirements, or -1 */
+    int requirement;     /* in om_cluster.requirements, or -1 */
     int prefers;         /* in om_cluster.preferences, or -1 */
     int max_per_node, max_per_rack;
     gboolean exclusive, all_or_none;

@@ -3,6 +3,8 @@
 #include "place/fill.h"
 #include "place/optimize.h"
 
+static const double MOST_MOVES_FOR_A_TASK = 16;
+
 static void set_quotas(om_problem *problem, const om_layout *layout)
 {
     g_autofree int *placed = om_problem_placed(problem, layout);
@@ -105,6 +107,17 @@ static int maximise(const admission *state, om_run *run, int first, int end, om_
     return om_problem_open_quota(&stage);
 }
 
+/* A search that wanders until one more task fits leaves much of a running cluster moved. Unless
+ * that is proven to be the most that fit, it is not worth it. */
+static bool is_too_disruptive(const om_problem *problem, const om_layout *before,
+                              const om_outcome *after, int gained)
+{
+    if (!problem->terms.is_replan || after->bound < after->objective + 1)
+        return false;
+    return om_problem_moves(problem, &after->layout) - om_problem_moves(problem, before) >
+           MOST_MOVES_FOR_A_TASK * gained;
+}
+
 /* Levels are tried in runs that double while all or none of a run can be placed, as priorities may
  * be as many as jobs. */
 bool om_admit(om_problem *problem, om_run *run, om_layout *layout)
@@ -122,7 +135,8 @@ bool om_admit(om_problem *problem, om_run *run, om_layout *layout)
         om_layout_copy(&best.layout, layout);
         int tasks = maximise(&state, run, first, end, &best);
         bool is_clear = end == first + 1 || best.objective == 0 || best.objective == tasks;
-        if (is_clear && best.objective > before) {
+        if (is_clear && best.objective > before &&
+            !is_too_disruptive(problem, layout, &best, (int)best.objective - before)) {
             om_layout_copy(layout, &best.layout);
             set_quotas(problem, layout);
         }

@@ -44,6 +44,12 @@ double om_summary_value(const om_plan_summary *summary);
 /* How much better a summary's value is than another, as a share of that. */
 double om_summary_gain(const om_plan_summary *summary, double other_value);
 
+/* Whether a placement's clock is more than 1% from the nearest that its type has. 0 is no clock. */
+static inline bool om_clock_is_off(int given_mhz, int nearest_mhz)
+{
+    return given_mhz > 0 && nearest_mhz > 0 && 100 * abs(given_mhz - nearest_mhz) > nearest_mhz;
+}
+
 /* Looser than the solver's own allowance for rounding, since sums are taken in another order. */
 static const double OM_CHECK_TOLERANCE = 1e-9;
 

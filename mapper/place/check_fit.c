@@ -26,7 +26,7 @@ void om_check_fit(om_audit *audit, const om_node_kind *kind, const om_group *gro
         memory_gb += share.count * rules->memory_gb;
         if (kind->state == OM_DOWN)
             om_audit_flag(audit, OM_RULE_STATE, group, share.id, "the node is down");
-        if (rules->requires >= 0 && !om_cluster_suits(cluster, kind->labels, rules->requires))
+        if (rules->requirement >= 0 && !om_cluster_suits(cluster, kind->labels, rules->requirement))
             om_audit_flag(audit, OM_RULE_REQUIRES, group, share.id,
                           "the node's labels do not suit it");
         if (share.count > rules->max_per_node)

@@ -1,6 +1,7 @@
 #include "place/fair.h"
 
 #include "place/bound.h"
+#include "place/frozen.h"
 #include "place/optimize.h"
 
 static const double BISECTION_SHARE_OF_TIME = 0.7;
@@ -33,18 +34,11 @@ static verdict try_floor(const om_problem *problem, om_run *run, double least_sp
     return MET;
 }
 
-static double bisect(const om_problem *problem, om_run *run, double least_rise, om_layout *layout)
+static double bisect(const om_problem *problem, om_run *run, om_layout *layout)
 {
     double low = om_problem_slowest(problem, layout);
     double bound = om_bound_slowest(problem);
     double high = bound;
-    if (least_rise > 0) {
-        double tried = low * (1 + least_rise);
-        verdict found = tried > high ? UNDECIDED : try_floor(problem, run, tried, layout);
-        if (found != MET)
-            return found == IMPOSSIBLE ? tried : bound;
-        low = om_problem_slowest(problem, layout);
-    }
     for (int step = 1; !om_run_is_near(run, OM_GOAL_VALUE, low, high); step++) {
         if (om_deadline_passed(&run->deadline))
             break;
@@ -62,12 +56,48 @@ static double bisect(const om_problem *problem, om_run *run, double least_rise, 
     return bound;
 }
 
+/* If only lost tasks wait, they should be no reason to move others, so it is the slowest of those
+ * others that would have to gain. */
+static double speed_to_beat(const om_problem *problem, const om_layout *layout)
+{
+    double slowest = om_problem_slowest(problem, layout);
+    if (problem->terms.lost_tasks == 0 || om_problem_newcomers(problem) > problem->terms.lost_tasks)
+        return slowest;
+    g_auto(om_layout) current = {0};
+    om_problem_current(problem, &current);
+    g_autoptr(om_board) board = om_board_new(problem, &current);
+    om_board_export(board, &current);
+    return current.groups.count > 0 ? fmax(slowest, om_problem_slowest(problem, &current))
+                                    : slowest;
+}
+
+/* Moves tasks only if that raises the slowest by `least_rise`, and else just seats the newcomers.
+ */
+static double bisect_if_it_pays(const om_problem *problem, om_run *run, double least_rise,
+                                om_layout *layout)
+{
+    double bound = om_bound_slowest(problem);
+    double tried = speed_to_beat(problem, layout) * (1 + least_rise);
+    verdict found = tried > bound ? UNDECIDED : try_floor(problem, run, tried, layout);
+    if (found == MET)
+        return bisect(problem, run, layout);
+    if (om_problem_newcomers(problem) == 0 && !om_problem_is_frozen(problem))
+        return found == IMPOSSIBLE ? tried : bound;
+
+    g_auto(om_problem) still = {0};
+    om_problem_copy(&still, problem);
+    still.terms.max_moves = om_problem_moves(problem, layout);
+    double still_bound = bisect(&still, run, layout);
+    return om_problem_most_moves(problem) == 0 ? still_bound : found == IMPOSSIBLE ? tried : bound;
+}
+
 double om_fair(om_problem *problem, om_run *run, double least_rise, om_layout *layout)
 {
     if (layout->groups.count == 0)
         return 0;
     double whole = om_deadline_shorten(&run->deadline, BISECTION_SHARE_OF_TIME);
-    double bound = bisect(problem, run, least_rise, layout);
+    double bound = least_rise > 0 ? bisect_if_it_pays(problem, run, least_rise, layout)
+                                  : bisect(problem, run, layout);
     run->deadline.at_seconds = whole;
 
     /* Tasks whose speeds differ by rounding alone are equally slow. */

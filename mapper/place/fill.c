@@ -34,7 +34,8 @@ static int awkwardness(const om_board *board, int task_class)
     const om_rules *rules = om_problem_rules(board->problem, task_class);
     int size = rules->exclusive ? 2 * OM_MAX_SLOTS : rules->slots;
     return (om_board_is_partial(board, task_class) << 20) + ((rules->remote_speed == 0) << 19) +
-           8 * size + 4 * rules->all_or_none + 2 * (rules->requires >= 0) + (rules->prefers >= 0);
+           8 * size + 4 * rules->all_or_none + 2 * (rules->requirement >= 0) +
+           (rules->prefers >= 0);
 }
 
 /* Within a level, the tasks with the least choice go first. */

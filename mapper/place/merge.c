@@ -66,7 +66,7 @@ static void merge_equal_tasks(om_merge *merge, const int *levels)
         } key = {task->shape, counts_worth ? task->worth : 0, level, task->floor > 0 ? c : -1};
         /* Jobs of one app are mostly alike, which spares most of them the hashing. */
         int *id = &last_of_app[task->shape.app];
-        if (*id < 0 || memcmp(om_keys_get(&keys, *id), (const char *)&key, sizeof key) != 0)
+        if (!om_keys_is(&keys, *id, &key, sizeof key))
             *id = om_keys_add(&keys, &key, sizeof key);
         om_merge_join_tasks(merge, c, *id, level);
     }

@@ -102,7 +102,7 @@ static double worth_key(const om_problem *problem, int task_class)
 
 static double requirement_key(const om_problem *problem, int task_class)
 {
-    return om_problem_rules(problem, task_class)->requires;
+    return om_problem_rules(problem, task_class)->requirement;
 }
 
 static double demand_key(const om_problem *problem, int task_class)
@@ -158,20 +158,21 @@ static void relax_rules(om_merge *merge, om_ints *requirements)
             rules->slots = own->slots;
             rules->exclusive = own->exclusive;
             rules->memory_gb = own->memory_gb;
-            rules->requires = own->requires;
+            rules->requirement = own->requirement;
         }
         rules->memory_gb = MIN(rules->memory_gb, own->memory_gb);
-        rules->requires = rules->requires == own->requires ? own->requires : -1;
+        rules->requirement = rules->requirement == own->requirement ? own->requirement : -1;
     }
     coarse->terms.rules = relaxed;
     for (int c = 0; c < coarse->tasks.count; c++) {
         coarse->tasks.at[c].shape.rules = c;
-        bool is_listed = relaxed[c].requires < 0;
+        bool is_listed = relaxed[c].requirement < 0;
         for (int i = 0; i < requirements->count; i++)
-        is_listed |= requirements->at[i] == relaxed[c].requires;
+            is_listed |= requirements->at[i] == relaxed[c].requirement;
         if (!is_listed && requirements->count == MOST_REQUIREMENTS)
-        relaxed[c].requires = -1;
-        else if (!is_listed) om_vector_push(*requirements, relaxed[c].requires);
+            relaxed[c].requirement = -1;
+        else if (!is_listed)
+            om_vector_push(*requirements, relaxed[c].requirement);
     }
 }
 
@@ -214,9 +215,11 @@ static bool has_lost_nothing(const om_merge *merge)
     const om_problem *fine = merge->fine;
     bool same = merge->coarse.tasks.count == fine->tasks.count &&
                 fine->levels.count <= MOST_LEVELS && !fine->terms.is_replan;
-    for (int c = 0; c < fine->tasks.count && same; c++)
-        same = memcmp(om_problem_rules(fine, c), &merge->relaxed_rules[merge->task_class[c]],
-                      sizeof(om_rules)) == 0;
+    for (int c = 0; c < fine->tasks.count && same; c++) {
+        const om_rules *own = om_problem_rules(fine, c);
+        same = own->owner < 0 && own->prefers < 0 && !own->exclusive &&
+               own->requirement == merge->relaxed_rules[merge->task_class[c]].requirement;
+    }
     return same;
 }
 

@@ -1,5 +1,7 @@
 #include "place/moves.h"
 
+#include "place/frozen.h"
+
 /* One in this many of the swaps that look bad is scored all the same. */
 enum {
     SECOND_LOOK_ODDS = 16
@@ -19,7 +21,10 @@ static void list_waiting(om_mover *mover, int task_class)
 void om_mover_init(om_mover *mover, om_board *board, om_random *random)
 {
     const om_problem *problem = board->problem;
-    *mover = (om_mover){.board = board, .random = random, .tolerance = INFINITY};
+    *mover = (om_mover){.board = board,
+                        .random = random,
+                        .tolerance = INFINITY,
+                        .is_frozen = om_problem_is_frozen(problem)};
     mover->listed = g_new0(bool, problem->tasks.count + 1);
     for (int c = 0; c < problem->tasks.count; c++)
         if (board->waiting[c] > 0 && om_problem_level(problem, c)->quota > 0 &&
@@ -253,6 +258,8 @@ static bool reclock(om_mover *mover)
 static bool draft(om_mover *mover, bool may_reclock)
 {
     const om_board *board = mover->board;
+    if (mover->is_frozen && board->total.moves == 0)
+        return may_reclock && reclock(mover);
     int kind = om_random_below(mover->random, 16);
     if (kind == 0)
         return swap_nodes(mover);

@@ -10,7 +10,7 @@ typedef struct {
     om_random *random;
     bool is_uniform; /* whether every slot is as likely as any other, which is slower */
     bool keep_clocks;
-    bool has_clocks;
+    bool has_clocks, is_frozen;
     om_ints waiting; /* classes that had waiting tasks when last seen */
     bool *listed;
 

@@ -4,6 +4,7 @@
 
 #include "place/bound.h"
 #include "place/fill.h"
+#include "place/frozen.h"
 #include "place/mend.h"
 #include "place/optimizer.h"
 #include "place/search.h"
@@ -92,20 +93,24 @@ static bool anneal(om_optimizer *state, gint64 tries, double heat)
     return after > before && after - before > worthwhile;
 }
 
-static void search_until_stalled(om_optimizer *state)
-{
-    gint64 tries = FIRST_ANNEAL_TRIES +
-                   (gint64)POLISH_TRIES_PER_STACK * 8 * om_optimizer_layout(state)->shares.count;
-    for (int stalls = 0; stalls < 2 && !om_optimizer_is_done(state);) {
-        stalls = anneal(state, tries, stalls == 0 ? HEAT : 3 * HEAT) ? 0 : stalls + 1;
-        tries = MIN(2 * tries, MOST_ANNEAL_TRIES);
-    }
-}
-
 /* Whether a layout is wanted at any price: there is no valid one, or tasks wait that might fit. */
 static bool is_pressing(const om_optimizer *state)
 {
     return state->problem->terms.goal == OM_GOAL_COUNT || state->best->objective == -INFINITY;
+}
+
+static void search_until_stalled(om_optimizer *state)
+{
+    gint64 tries = FIRST_ANNEAL_TRIES +
+                   (gint64)POLISH_TRIES_PER_STACK * 8 * om_optimizer_layout(state)->shares.count;
+    /* A fresh plan tries harder to place tasks than a re-plan, which then finds nothing to add. */
+    int patience = is_pressing(state) && !state->problem->terms.is_replan ? 4 : 2;
+    if (om_problem_is_frozen(state->problem))
+        tries /= 16;
+    for (int stalls = 0; stalls < patience && !om_optimizer_is_done(state);) {
+        stalls = anneal(state, tries, HEAT * (1 + 2 * stalls)) ? 0 : stalls + 1;
+        tries = MIN(2 * tries, MOST_ANNEAL_TRIES);
+    }
 }
 
 /* Whether the rules that a relaxed LP forgets matter so much that its solution is no guide. */
@@ -212,7 +217,21 @@ static void drop_spare_tasks(const om_problem *problem, const om_layout *layout,
     }
 }
 
-static void improve(om_optimizer *state)
+/* What changes must gain in all. No plan is perfect, so with no such threshold one that was fed
+ * back would keep changing a little. Nor is the loss of a node a reason to move tasks that it
+ * spared. */
+static bool is_worth_changing(const om_optimizer *state, const om_outcome *steady)
+{
+    const om_problem *problem = state->problem;
+    double to_beat = steady->objective;
+    if (problem->terms.lost_tasks > 0 && state->run->gap > 0 &&
+        om_problem_moves(problem, &state->best->layout) >
+            om_problem_moves(problem, &steady->layout))
+        to_beat *= 1 + problem->terms.lost_tasks / om_problem_total_quota(problem);
+    return !om_run_is_near(state->run, OM_GOAL_VALUE, to_beat, state->best->objective);
+}
+
+static void improve(om_optimizer *state, om_board *board)
 {
     om_outcome *best = state->best;
     g_auto(om_outcome) steady = {.objective = -INFINITY};
@@ -220,11 +239,14 @@ static void improve(om_optimizer *state)
         steady.objective = best->objective;
         om_layout_copy(&steady.layout, &best->layout);
     }
-    if (!om_optimizer_is_done(state))
+    bool is_frozen = om_problem_is_frozen(state->problem);
+    if (is_frozen)
+        om_frozen_choose_clocks(board, best);
+    if (is_frozen && !om_optimizer_is_done(state) && !om_merge_is_small(state->problem))
+        search_until_stalled(state);
+    else if (!om_optimizer_is_done(state))
         (state->run->search_only ? use_search_alone : use_lp)(state);
-    /* No plan is perfect, so without this one that was fed back would keep changing a little. */
-    if (steady.objective > state->to_beat &&
-        om_run_is_near(state->run, OM_GOAL_VALUE, steady.objective, best->objective)) {
+    if (steady.objective > state->to_beat && !is_worth_changing(state, &steady)) {
         best->objective = steady.objective;
         om_layout_copy(&best->layout, &steady.layout);
     }
@@ -242,7 +264,7 @@ static void optimize_merged(const om_problem *problem, om_run *run, om_outcome *
     best->bound = best->gross_bound = om_bound_simply(problem);
     if (problem->terms.is_replan && !om_optimizer_is_done(&state))
         settle_in(&state, board);
-    improve(&state);
+    improve(&state, board);
 
     if (state.relaxation && run->slot_prices)
         om_prices_per_slot(&state.relaxation->prices, &state.merge.coarse, run->slot_prices);

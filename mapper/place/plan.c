@@ -49,8 +49,11 @@ static void write_notes(om_plan *plan, const om_solver *solver, const om_answer 
         {solver->settings.max_moves >= 0 && plan->transition &&
              plan->transition->departures > solver->settings.max_moves,
          "the current placement breaks rules, and mending that takes more moves than the limit"},
-        {answer->floors_were_lowered, "some jobs cannot be brought within the slowdown from where "
-                                      "they are; those are kept as fast as they can be"},
+        {answer->slow_jobs > 0, "some jobs already run slower than a fresh plan would allow; they "
+                                "get no slower, and a min gain of 0 tries to speed them up"},
+        {answer->has_other_reference,
+         "the fastest plan lowers clocks by more than the slowdown allows, so slowdown is measured "
+         "from the fastest that does not"},
         {solver->run.glpk_failed,
          "GLPK failed, so the plan was finished by search alone and its bound may be weak"},
     };

@@ -3,8 +3,6 @@
 #include "place/roster_layout.h"
 #include "profile/watts.h"
 
-static const double CLOCK_TOLERANCE = 0.01;
-
 static void check_rows(om_plan *plan, const om_roster *roster)
 {
     const om_input *input = plan->input;
@@ -17,7 +15,7 @@ static void check_rows(om_plan *plan, const om_roster *roster)
         const om_group *group = &plan->placement.groups.at[g];
         int given = roster->mhz[group->first_node];
         int nearest = group->setting < 0 ? 0 : input->profile.settings.at[group->setting].mhz;
-        if (given && nearest && abs(given - nearest) > CLOCK_TOLERANCE * nearest)
+        if (om_clock_is_off(given, nearest))
             om_audit_flag(&plan->audit, OM_RULE_CLOCK, group, -1,
                           "its type has no clock of %d MHz; it is scored at %d", given, nearest);
     }

@@ -96,7 +96,7 @@ static void add_range(poser *state, const om_node_range *range)
     om_node_class empty = empty_nodes_like(state, range->kind);
     int next = range->first_node;
     int end = next + range->node_count;
-    for (; state->next_group < current->groups.count; state->next_group++) {
+    for (; state->pinned.at && state->next_group < current->groups.count; state->next_group++) {
         const om_group *group = &current->groups.at[state->next_group];
         if (group->first_node >= end)
             break;
@@ -109,6 +109,20 @@ static void add_range(poser *state, const om_node_range *range)
         add_nodes(state, busy, group->first_node, next);
     }
     add_nodes(state, empty, next, end);
+}
+
+static int count_lost_tasks(const om_input *input, const om_layout *current)
+{
+    int lost = 0;
+    for (int i = 0; i < input->current->strays.count; i++)
+        lost += input->current->strays.at[i].task >= 0;
+    for (int g = 0; g < current->groups.count; g++) {
+        const om_group *group = &current->groups.at[g];
+        if (om_cluster_range_of(&input->cluster, group->first_node)->kind.state == OM_DOWN)
+            lost += group->nodes *
+                    om_shares_total(current->shares.at + group->first_share, group->size);
+    }
+    return lost;
 }
 
 static void pose_nodes(om_posed *posed, const om_input *input, om_pose_options options)
@@ -131,6 +145,8 @@ static void pose_nodes(om_posed *posed, const om_input *input, om_pose_options o
         om_vector_push(posed->problem.nodes, extra);
     }
     posed->problem.terms.is_replan = posed->problem.residents.count > 0;
+    if (input->current && !options.only_fixed_residents)
+        posed->problem.terms.lost_tasks = count_lost_tasks(input, &posed->current);
     g_free(state.site_of_labels);
     g_free(state.locality);
     g_free(state.pinned.at);

@@ -131,6 +131,14 @@ int om_problem_node_count(const om_problem *problem)
     return nodes;
 }
 
+double om_problem_total_quota(const om_problem *problem)
+{
+    double total = 0;
+    for (int l = 0; l < problem->levels.count; l++)
+        total += problem->levels.at[l].quota;
+    return MAX(total, 1);
+}
+
 int om_problem_open_quota(const om_problem *problem)
 {
     int quota = 0;

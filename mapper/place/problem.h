@@ -90,11 +90,13 @@ typedef struct {
     bool is_replan;   /* whether any node has residents */
     double move_cost; /* in value, for each resident that leaves its node */
     double max_moves;
+    int lost_tasks; /* that ran on nodes which are down or gone */
 } om_terms;
 
 static inline void om_terms_forget_current(om_terms *terms)
 {
     terms->is_replan = false;
+    terms->lost_tasks = 0;
     terms->move_cost = 0;
     terms->max_moves = OM_ANY_MOVES;
 }
@@ -142,6 +144,9 @@ double om_problem_empty_watts(const om_problem *problem);
 double om_problem_node_empty_watts(const om_problem *problem, int node_class);
 
 int om_problem_node_count(const om_problem *problem);
+
+/* The sum of every level's quota, and at least 1: what an average task's part is a share of. */
+double om_problem_total_quota(const om_problem *problem);
 
 /* The sum of every level's quota that is open. */
 int om_problem_open_quota(const om_problem *problem);

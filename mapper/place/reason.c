@@ -37,6 +37,8 @@ const char *om_reason_text(om_reason reason)
         [OM_RULE_MIN_SPEED] = "not now: every free slot would break a min_speed",
         [OM_RULE_MAX_PER_RACK] = "not now: every rack with room is at its max_per_rack",
         [OM_RULE_POWER_CAP] = "not now: the power cap leaves no room",
+        [OM_RULE_MAX_MOVES] = "not now: making room for it would take more than max_moves",
+        [OM_RULE_PINNED] = "not now: the lower priorities that hold its room are pinned",
         [OM_RULE_ALL_OR_NONE] = "not now: it is all_or_none, and only some of its tasks would fit",
     };
     return (reason.is_never ? never : not_now)[reason.rule];
@@ -56,19 +58,41 @@ om_rule om_reason_against_change(om_board *board, om_rule scored)
     return OM_RULE_NONE;
 }
 
-/* The last rule that stops the task on a stack, at any clock; OM_RULE_NONE if it fits. */
+/* The last rule that stops the class's waiting tasks on a stack, at any clock; OM_RULE_NONE if they
+ * fit. */
 static om_rule try_stack(om_board *board, int stack, int task_class)
 {
     om_clocks clocks = om_problem_clocks(board->problem, board->stacks.at[stack].node_class);
+    bool is_gang = om_problem_rules(board->problem, task_class)->all_or_none;
     om_rule closest = OM_RULE_REQUIRES;
     for (int setting = clocks.top; setting < clocks.end; setting++) {
         om_rule rule = om_reason_against_change(
             board, om_board_draft_start(board, task_class, stack, setting));
-        if (!rule)
+        if (!rule && !is_gang)
             return OM_RULE_NONE;
+        if (!rule)
+            rule =
+                om_board_is_over_cap(board, board->waiting[task_class] * om_board_step(board).watts)
+                    ? OM_RULE_POWER_CAP
+                    : OM_RULE_ALL_OR_NONE;
         closest = MAX(closest, rule);
     }
     return closest;
+}
+
+/* The move limit or the pins, if it is they that keep a task from taking the place of lower ones.
+ */
+static om_rule try_preempting(om_board *board, int stack, int task_class)
+{
+    const om_problem *problem = board->problem;
+    om_board_begin(board, -1, -1);
+    om_edit *edit = om_board_edit(board, stack, stack);
+    om_edit_add(board, edit, task_class, 1);
+    for (int i = edit->size - 1; i >= 0; i--)
+        if (problem->tasks.at[edit->shares[i].id].level > problem->tasks.at[task_class].level)
+            om_edit_add(board, edit, edit->shares[i].id, -edit->shares[i].count);
+    om_rule rule = om_reason_against_change(board, om_board_score(board, edit));
+    return rule >= OM_RULE_MAX_MOVES ? rule : OM_RULE_NONE;
 }
 
 static om_rule why_not_now(om_board *board, const om_ints *open, int trials, int task_class)
@@ -77,8 +101,13 @@ static om_rule why_not_now(om_board *board, const om_ints *open, int trials, int
     for (int i = 0; i < MIN(open->count, trials); i++) {
         om_rule rule = try_stack(board, open->at[i], task_class);
         if (!rule)
-            return om_problem_rules(board->problem, task_class)->all_or_none ? OM_RULE_ALL_OR_NONE
-                                                                             : OM_RULE_NONE;
+            return OM_RULE_NONE;
+        closest = MAX(closest, rule);
+    }
+    for (int s = 0; s < MIN(board->stacks.count, trials) && board->problem->terms.is_replan; s++) {
+        om_rule rule = try_preempting(board, s, task_class);
+        if (rule == OM_RULE_MAX_MOVES)
+            return rule;
         closest = MAX(closest, rule);
     }
     return closest ? closest : OM_RULE_SLOTS;

@@ -18,7 +18,7 @@ static bool exceeds_memory(const om_machine *machine, double memory_gb)
 om_rule om_problem_bars(const om_problem *problem, int node_class, const om_rules *rules)
 {
     const om_machine *machine = om_problem_machine(problem, node_class);
-    if (!om_problem_suits(problem, node_class, rules->requires))
+    if (!om_problem_suits(problem, node_class, rules->requirement))
         return OM_RULE_REQUIRES;
     if (rules->remote_speed == 0 && om_problem_locality(problem, node_class, rules) == 0)
         return OM_RULE_PREFERS;
@@ -83,7 +83,7 @@ static om_rule check_fit(const om_problem *problem, om_mix mix)
     for (int i = 0; i < mix.size; i++) {
         om_share share = mix.shares[i];
         const om_rules *rules = om_problem_rules(problem, share.id);
-        om_rule bar = rules->requires >= 0 || rules->remote_speed == 0
+        om_rule bar = rules->requirement >= 0 || rules->remote_speed == 0
                           ? om_problem_bars(problem, mix.node_class, rules)
                           : OM_RULE_NONE;
         if (bar)
@@ -112,6 +112,20 @@ static double count_moves(const om_problem *problem, om_mix mix)
             i++;
         int there = i < mix.size && mix.shares[i].id == resident.id ? mix.shares[i].count : 0;
         moves += MAX(0, resident.count - there) + OM_PINNED_MOVES * MAX(0, resident.pinned - there);
+    }
+    return moves;
+}
+
+double om_problem_moves(const om_problem *problem, const om_layout *layout)
+{
+    double moves = 0;
+    for (int k = 0; k < problem->nodes.count; k++)
+        moves += problem->nodes.at[k].nodes * count_moves(problem, (om_mix){.node_class = k});
+    for (int g = 0; g < layout->groups.count; g++) {
+        om_mix mix = om_layout_mix(layout, g);
+        moves += layout->groups.at[g].nodes *
+                 (count_moves(problem, mix) -
+                  count_moves(problem, (om_mix){.node_class = mix.node_class}));
     }
     return moves;
 }

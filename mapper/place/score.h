@@ -33,6 +33,9 @@ om_rule om_problem_parts(const om_problem *problem, const om_rules *a, const om_
 int om_problem_most_on_node(const om_problem *problem, int node_class, int task_class,
                             bool as_if_up);
 
+/* The moves of a whole layout. */
+double om_problem_moves(const om_problem *problem, const om_layout *layout);
+
 /* The believed speed of the slowest task in a layout; INFINITY if there is none. */
 double om_problem_slowest(const om_problem *problem, const om_layout *layout);
 

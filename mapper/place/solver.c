@@ -38,7 +38,7 @@ static bool trim_hopeless_jobs(om_solver *solver)
     om_problem *jobs = &solver->posed.problem;
     g_autofree int *room = om_problem_placed(merged, &solver->admitted);
     g_auto(om_keys) shapes = {0};
-    om_ints room_of_shape = {0};
+    g_autofree int *room_of_shape = om_ints_filled(merged->tasks.count, -1);
     for (int c = 0; c < merged->tasks.count; c++) {
         const om_task_class *task = &merged->tasks.at[c];
         bool is_own = om_problem_rules(merged, c)->owner >= 0;
@@ -47,12 +47,10 @@ static bool trim_hopeless_jobs(om_solver *solver)
             continue;
         }
         int shape = om_keys_add(&shapes, &task->shape, sizeof task->shape);
-        if (shape == room_of_shape.count)
-            om_vector_push(room_of_shape,
-                           om_capacity_of(merged, c, is_own ? task->tasks : 1, false).tasks);
-        room[c] = room_of_shape.at[shape] > 0 && !is_own ? G_MAXINT : room_of_shape.at[shape];
+        if (room_of_shape[shape] < 0)
+            room_of_shape[shape] = om_capacity_of(merged, c, is_own ? task->tasks : 1, false).tasks;
+        room[c] = room_of_shape[shape] > 0 && !is_own ? G_MAXINT : room_of_shape[shape];
     }
-    g_free(room_of_shape.at);
 
     int before = jobs->levels.at[0].tasks;
     for (int j = 0; j < jobs->tasks.count; j++)
@@ -107,11 +105,8 @@ static bool price_moves(om_solver *solver, om_error *error)
     g_autoptr(om_board) board = om_board_new(problem, &solver->admitted);
     if (om_board_settle(board).any)
         return fail_for_pins(solver, error);
-    double placed = 0;
-    for (int l = 0; l < problem->levels.count; l++)
-        placed += problem->levels.at[l].quota;
-    problem->terms.move_cost =
-        MAX(LEAST_MOVE_COST, solver->settings.min_gain * board->total.value / MAX(placed, 1));
+    problem->terms.move_cost = MAX(LEAST_MOVE_COST, solver->settings.min_gain * board->total.value /
+                                                        om_problem_total_quota(problem));
     if (solver->settings.max_moves >= 0 &&
         solver->settings.max_moves < om_problem_most_moves(problem))
         problem->terms.max_moves = MAX(solver->settings.max_moves, board->total.moves);

@@ -22,8 +22,9 @@ typedef struct {
 typedef struct {
     om_layout placement; /* over jobs and named nodes */
     double *floors;      /* on each job's sum of speeds, for the energy objective; else NULL */
-    bool floors_were_lowered;
-    double bound;   /* in the objective's unit */
+    int slow_jobs; /* whose floors were lowered, by more than a little, to what they have now */
+    bool has_other_reference; /* whether the floors are not from the fastest plan */
+    double bound;             /* in the objective's unit */
     bool is_proven; /* whether every step but the one that the bound judges closed its gap */
 } om_answer;
 

@@ -76,25 +76,52 @@ static int claim(const om_transition *transition, int task)
                                                          : 2;
 }
 
+static void take_place(const seater *state, om_transition *transition, int j, int task,
+                       vacancy place, om_audit *audit)
+{
+    transition->after.node[task] = place.node;
+    transition->after.speed[task] = place.speed;
+    if (om_cluster_range_of(state->cluster, place.node)->kind.state == OM_DRAIN)
+        om_audit_flag(audit, OM_RULE_STATE, &(om_group){.first_node = place.node, .nodes = 1}, j,
+                      "the node is draining, and takes nothing new");
+}
+
+/* Tasks that can move within their rack do, so that no rack passes its limit on the way. Returns
+ * how many do; the places still open are listed after that many. */
+static int seat_within_racks(const seater *state, om_transition *transition, int j, om_audit *audit)
+{
+    const om_job *job = &state->cluster->jobs.at[j];
+    int *open = om_buckets_get(&state->vacancies_by_job, j);
+    int taken = 0;
+    for (int task = job->first_task; task < job->first_task + job->tasks; task++) {
+        if (transition->after.node[task] >= 0 || transition->before.node[task] < 0)
+            continue;
+        int rack = om_cluster_range_of(state->cluster, transition->before.node[task])->kind.rack;
+        for (int i = taken; i < om_buckets_size(&state->vacancies_by_job, j) && rack >= 0; i++) {
+            vacancy place = state->vacancies.at[open[i]];
+            if (om_cluster_range_of(state->cluster, place.node)->kind.rack == rack) {
+                take_place(state, transition, j, task, place, audit);
+                open[i] = open[taken++];
+                break;
+            }
+        }
+    }
+    return taken;
+}
+
 static void seat_others(const seater *state, om_transition *transition, int j, om_audit *audit)
 {
     const om_job *job = &state->cluster->jobs.at[j];
     const int *open = om_buckets_get(&state->vacancies_by_job, j);
-    int left = om_buckets_size(&state->vacancies_by_job, j);
-    for (int turn = 0; turn < 3; turn++) {
-        for (int task = job->first_task; task < job->first_task + job->tasks && left > 0; task++) {
-            if (transition->after.node[task] >= 0 || claim(transition, task) != turn)
-                continue;
-            vacancy place = state->vacancies.at[*open++];
-            left--;
-            transition->after.node[task] = place.node;
-            transition->after.speed[task] = place.speed;
-            if (om_cluster_range_of(state->cluster, place.node)->kind.state == OM_DRAIN)
-                om_audit_flag(audit, OM_RULE_STATE,
-                              &(om_group){.first_node = place.node, .nodes = 1}, j,
-                              "the node is draining, and takes nothing new");
-        }
-    }
+    int count = om_buckets_size(&state->vacancies_by_job, j);
+    int next = count > 0 && om_cluster_rules(state->cluster, j)->max_per_rack < G_MAXINT
+                   ? seat_within_racks(state, transition, j, audit)
+                   : 0;
+    for (int turn = 0; turn < 3; turn++)
+        for (int task = job->first_task; task < job->first_task + job->tasks && next < count;
+             task++)
+            if (transition->after.node[task] < 0 && claim(transition, task) == turn)
+                take_place(state, transition, j, task, state->vacancies.at[open[next++]], audit);
 }
 
 static void count_changes(om_transition *transition, int j, om_audit *audit)
@@ -134,6 +161,19 @@ static int compare_losses(const void *a, const void *b)
     return order ? order : strcmp(x->job, y->job);
 }
 
+int om_transition_clock_step(const om_transition *transition, int node)
+{
+    const om_setting *settings = transition->input->profile.settings.at;
+    int from = transition->before.setting[node];
+    int to = transition->after.setting[node];
+    if (from < 0 || to < 0)
+        return 0;
+    /* A node may be at a clock that its type does not have. */
+    int given = transition->input->current->mhz[node];
+    return settings[to].mhz -
+           (om_clock_is_off(given, settings[from].mhz) ? given : settings[from].mhz);
+}
+
 static void sum_up(om_transition *transition, om_audited before, om_audited after)
 {
     om_change_summary *summary = &transition->changes.summary;
@@ -141,11 +181,8 @@ static void sum_up(om_transition *transition, om_audited before, om_audited afte
     transition->departures = summary->moves + summary->stops;
     for (int i = 0; i < current->strays.count; i++)
         summary->stops += current->strays.at[i].task < 0;
-    for (int node = 0; node < om_keys_count(&transition->input->cluster.node_names); node++) {
-        int from = transition->before.setting[node];
-        int to = transition->after.setting[node];
-        summary->clock_changes += from >= 0 && to >= 0 && from != to;
-    }
+    for (int node = 0; node < om_keys_count(&transition->input->cluster.node_names); node++)
+        summary->clock_changes += om_transition_clock_step(transition, node) != 0;
     summary->value_before = before.audit->summary.value;
     summary->gain = om_summary_gain(&after.audit->summary, summary->value_before);
     om_vector_sort(transition->slower, compare_losses);

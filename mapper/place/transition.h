@@ -34,6 +34,9 @@ om_transition *om_transition_new(const om_input *input, om_audited before, om_au
                                  double max_moves);
 void om_transition_free(om_transition *transition);
 
+/* By how many MHz the clock rises, on a node that stays in use. */
+int om_transition_clock_step(const om_transition *transition, int node);
+
 /* Lists the steps in a safe order. `jobs` is the posed problem. */
 void om_transition_order(om_transition *transition, const om_problem *jobs);
 

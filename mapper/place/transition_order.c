@@ -177,9 +177,9 @@ static void add_clock_steps(orderer *state, bool lowering)
 {
     om_transition *transition = state->transition;
     for (int node = 0; node < om_keys_count(&state->cluster->node_names); node++) {
-        int from = transition->before.setting[node];
+        int step = om_transition_clock_step(transition, node);
         int to = transition->after.setting[node];
-        if (from >= 0 && to >= 0 && from != to && (to > from) == lowering)
+        if (step != 0 && (step < 0) == lowering)
             om_vector_push(transition->steps, (om_step){OM_ACTION_CLOCK, NULL, -1, NULL,
                                                         node_name(state, node), mhz_of(state, to)});
     }

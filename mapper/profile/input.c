@@ -44,8 +44,11 @@ static bool read_machines(om_input *input, const om_files *files, bool required,
 static bool read_current(om_input *input, const char *path, om_error *error)
 {
     input->current = om_roster_read(&input->cluster, path, error);
-    if (!input->current || input->current->strays.count == 0)
-        return input->current;
+    if (!input->current)
+        return false;
+    om_roster_excuse_pinned_gangs(input->current, &input->cluster);
+    if (input->current->strays.count == 0)
+        return true;
     const om_stray *first = input->current->strays.at;
     g_autofree char *fault = om_roster_describe(&input->cluster, first);
     om_warn_at(input->warnings, (om_location){.path = path, .line = first->line},

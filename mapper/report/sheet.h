@@ -84,15 +84,15 @@ typedef struct {
 
 struct om_section {
     const char *key;
-    const om_field *fields;        /* NULL for a chart alone */
-    unsigned formats;              /* one section of a result is in CSV */
-    bool is_record;                /* one row, shown as an object or as labelled values */
+    const om_field *fields; /* NULL for a chart alone */
+    unsigned formats;       /* one section of a result is in CSV */
+    bool is_record;         /* one row, shown as an object or as labelled values */
+    int row_count;
     int screen_rows;               /* how many a table shows unless asked for all; 0 for no limit */
     const char *noun;              /* for its rows, in the plural, to say that more were cut */
     const char *heading, *caption; /* on a page */
     om_chart chart;
 
-    int row_count;
     const void *(*get_row)(const om_section *section, int index); /* valid until the next call */
     void *source;
     size_t row_size;

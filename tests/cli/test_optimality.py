@@ -138,8 +138,12 @@ def test_energy(fresh_case):
     options = ["--objective", "energy", "--max-slowdown", case.max_slowdown]
     allowed = list(filter(is_allowed, case.plans))
     if not allowed:
-        refusal = run("plan", case.folder, *case.options, "--gap", 0, *options, expect=(FAILED,))
-        assert "allow more slowdown" in refusal.stderr
+        can_keep_clocks = any(plan.clock_loss <= case.max_slowdown + 1e-9 for plan in case.plans)
+        statuses = (DONE, UNPLACED) if can_keep_clocks else (FAILED,)
+        result = run("plan", case.folder, *case.options, "--gap", 0, *options, expect=statuses)
+        assert (
+            "measured from the fastest that does not" if can_keep_clocks else "allow more slowdown"
+        ) in result.stderr
         return
     score, summary = case.solve_exactly(*options)
     assert is_allowed(score)

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from support.model import Current, Model
-from support.program import EXAMPLE, FAILED, USAGE, as_json, as_rows, run
+from support.program import EXAMPLE, FAILED, UNPLACED, USAGE, as_json, as_rows, run
 from support.steps import replay
 from support.synthetic import write_constrained
 from support.tables import expand_hosts, read_table, write_folder, write_table
@@ -43,7 +43,7 @@ def test_a_plan_fed_back_changes_nothing(dvfs, tmp_path, objective):
     assert (plan["steps"], plan["changes"]["gain"], plan["rows"]) == ([], 0, rows)
 
 
-@pytest.mark.parametrize("objective", ["speed", "fair"])
+@pytest.mark.parametrize("objective", ["speed", "fair", "energy"])
 @pytest.mark.parametrize("cluster", ["paper", "dvfs"])
 def test_noise_on_the_profiles_moves_nothing(request, tmp_path, cluster, objective):
     folder = request.getfixturevalue(cluster)
@@ -209,3 +209,77 @@ def test_a_cluster_with_many_rules_is_planned_and_stays_put(tmp_path):
     rows = as_rows("plan", folder, "--gap", 0.1)
     assert Model(folder).score_plan(rows).placed.total() == len(rows)
     assert replan(folder, rows, tmp_path, "--gap", 0.1)["steps"] == []
+
+
+@pytest.mark.parametrize("options", [("--seed", 7), ("--time-limit", 0.002), ("--power-down",)])
+def test_an_energy_plan_stays_put_however_the_next_is_sought(dvfs, tmp_path, options):
+    first = options if options == ("--power-down",) else ()
+    rows = as_rows("plan", dvfs, "--objective", "energy", *first)
+    assert replan(dvfs, rows, tmp_path, "--objective", "energy", *options)["changes"]["moves"] == 0
+
+
+def test_a_few_moves_that_save_much_energy_are_made(paper, tmp_path):
+    rows = as_rows("plan", paper, "--policy", "random")
+    options = "--objective", "energy", "--max-moves", 4, "--time-limit", 2
+    changes = replan(paper, rows, tmp_path, *options)["changes"]
+    assert 0 < changes["moves"] <= 4
+    assert 0 < changes["gain"] < 0.01
+
+
+def test_a_rack_limit_holds_between_the_steps(tmp_path):
+    folder = write_folder(
+        tmp_path / "racks",
+        machines="machine,slots\nslow,1\nfast,1\n",
+        nodes="node,machine,rack\na,slow,r1\nb,slow,r2\nc,fast,r2\nd,fast,r3\n",
+        profiles="app,machine,rate\nx,slow,1\nx,fast,2\n",
+        jobs="job,app,tasks,max_per_rack\nj,x,2,1\n",
+    )
+    rows = [{"job": "j", "task": "0", "node": "a"}, {"job": "j", "task": "1", "node": "b"}]
+    racks = {"a": "r1", "b": "r2", "c": "r2", "d": "r3"}
+    used = {"a", "b"}
+    for step in replan(folder, rows, tmp_path)["steps"]:
+        used = used - {step["from"]} | {step["to"]}
+        assert len({racks[node] for node in used}) == 2
+    assert used == {"c", "d"}
+
+
+def test_a_clock_that_is_not_on_offer_gets_a_step(tmp_path):
+    folder = write_folder(
+        tmp_path / "one",
+        machines="machine,slots\nm,1\n",
+        nodes="node,machine\nn,m\n",
+        profiles="app,machine,mhz,rate\na,m,2400,2\na,m,1200,1\n",
+        jobs="job,app,tasks\nj,a,1\n",
+        now="job,task,node,mhz\nj,0,n,1999\n",
+    )
+    steps = as_json("plan", folder, "--current", folder / "now.csv")["steps"]
+    assert [(step["action"], step["mhz"]) for step in steps] == [("clock", 2400)]
+
+
+@pytest.mark.parametrize(
+    ("pinned", "options", "rule"), [("yes", (), "pinned"), ("", ("--max-moves", 0), "max_moves")]
+)
+def test_a_task_that_may_not_take_a_place_says_why(full, tmp_path, pinned, options, rule):
+    write_folder(full, jobs="job,app,tasks,priority\nja,a,1,0\njb,b,1,0\nurgent,a,1,9\n")
+    plan = replan(full, [{**row, "pinned": pinned} for row in SWAPPED], tmp_path, *options)
+    assert [(job["job"], job["rule"]) for job in plan["unplaced"]] == [("urgent", rule)]
+
+
+def test_pinned_tasks_of_a_broken_gang_keep_running(full):
+    write_folder(
+        full,
+        jobs="job,app,tasks,all_or_none\nja,a,3,yes\n",
+        now="job,task,node,pinned\nja,0,nx,yes\n",
+    )
+    arguments = "plan", full, "--current", full / "now.csv"
+    assert "all_or_none" in run(*arguments, expect=(UNPLACED,)).stderr
+    assert as_rows(*arguments)[0]["node"] == "nx"
+
+
+def test_labels_match_in_any_letter_case(full):
+    write_folder(
+        full,
+        nodes="node,machine,labels\nnx,x,SSD\nny,y,\n",
+        jobs="job,app,tasks,requires\nja,a,1,ssd\n",
+    )
+    assert as_rows("plan", full)[0]["node"] == "nx"

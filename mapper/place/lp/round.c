@@ -154,7 +154,7 @@ void om_dive(om_relaxation *relaxation, om_layout *layout)
     om_master *master = relaxation->master;
     ledger books = ledger_new(master);
     while (dive_step(&books)) {
-        for (int p = 0; p < master->patterns.count; p++)
+        for (int p = 0; p < books.taken.count; p++)
             om_master_hold(master, p, books.taken.at[p], room_for(&books, p) > 0);
         show_pricer(relaxation->pricer, &books);
         if (!om_relaxation_repair(relaxation))
