@@ -98,6 +98,11 @@ bool om_cluster_suits(const om_cluster *cluster, int labels, int requirement);
 /* The range that holds a node. */
 const om_node_range *om_cluster_range_of(const om_cluster *cluster, int node);
 
+static inline bool om_cluster_is_down(const om_cluster *cluster, int node)
+{
+    return om_cluster_range_of(cluster, node)->kind.state == OM_DOWN;
+}
+
 static inline const om_rules *om_cluster_rules(const om_cluster *cluster, int job)
 {
     return &cluster->rules.at[cluster->jobs.at[job].rules];

@@ -75,8 +75,8 @@ void om_roster_excuse_pinned_gangs(const om_roster *current, om_cluster *cluster
         bool is_pinned = false;
         for (int task = job->first_task; task < job->first_task + job->tasks && rules->all_or_none;
              task++) {
-            bool runs = current->node[task] >= 0 &&
-                        om_cluster_range_of(cluster, current->node[task])->kind.state != OM_DOWN;
+            bool runs =
+                current->node[task] >= 0 && !om_cluster_is_down(cluster, current->node[task]);
             running += runs;
             is_pinned |= runs && current->pinned[task];
         }

@@ -24,12 +24,12 @@ static int sum_quotas(const om_problem *problem, int first, int end)
 
 bool om_admit_greedily(om_problem *problem, om_run *run, om_layout *layout)
 {
-    int before = sum_quotas(problem, 0, problem->levels.count);
+    int before = om_problem_total_quota(problem);
     for (int l = 0; l < problem->levels.count; l++)
         problem->levels.at[l].quota = problem->levels.at[l].tasks;
     om_fill_quickly(problem, run, layout);
     set_quotas(problem, layout);
-    return sum_quotas(problem, 0, problem->levels.count) > before;
+    return om_problem_total_quota(problem) > before;
 }
 
 bool om_admit_is_whole(const om_problem *problem)

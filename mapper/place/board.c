@@ -140,6 +140,14 @@ om_breaches om_board_settle(om_board *board)
     return found;
 }
 
+void om_board_list_open(const om_board *board, om_ints *open)
+{
+    open->count = 0;
+    for (int s = 0; s < board->stacks.count; s++)
+        if (board->stacks.at[s].free_slots > 0)
+            om_vector_push(*open, s);
+}
+
 bool om_board_lacks_tasks(const om_board *board)
 {
     for (int level = 0; level < board->problem->levels.count; level++)

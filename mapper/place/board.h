@@ -104,6 +104,12 @@ static inline void om_edit_add(const om_board *board, om_edit *edit, int task_cl
     edit->free_slots -= count * om_problem_rules(board->problem, task_class)->slots;
 }
 
+static inline om_mix om_edit_mix(const om_board *board, const om_edit *edit)
+{
+    return (om_mix){board->stacks.at[edit->stack].node_class, edit->setting, edit->size,
+                    edit->shares};
+}
+
 /* Takes every task out. */
 void om_edit_empty(const om_board *board, om_edit *edit);
 
@@ -111,6 +117,9 @@ om_rule om_board_score(const om_board *board, om_edit *edit);
 
 /* Begins, edits and scores the change that starts one waiting task on a stack. */
 om_rule om_board_draft_start(om_board *board, int task_class, int stack, int setting);
+
+/* The same for the change that only sets a stack's clock. */
+om_rule om_board_draft_clock(om_board *board, int stack, int setting);
 
 /* On how many nodes of each stack the scored change can be made. */
 int om_board_most_copies(const om_board *board);
@@ -157,6 +166,9 @@ static inline bool om_board_is_over_cap(const om_board *board, double more_watts
 {
     return board->total.watts + more_watts > board->problem->terms.power_cap * (1 + OM_ROUNDING);
 }
+
+/* Replaces what `open` holds with the stacks that have a free slot. */
+void om_board_list_open(const om_board *board, om_ints *open);
 
 /* Whether any level that asks for tasks lacks some. */
 bool om_board_lacks_tasks(const om_board *board);

@@ -28,15 +28,9 @@ void om_edit_empty(const om_board *board, om_edit *edit)
         om_problem_machine(board->problem, board->stacks.at[edit->stack].node_class)->slots;
 }
 
-static om_mix edit_mix(const om_board *board, const om_edit *edit)
-{
-    return (om_mix){board->stacks.at[edit->stack].node_class, edit->setting, edit->size,
-                    edit->shares};
-}
-
 om_rule om_board_score(const om_board *board, om_edit *edit)
 {
-    return om_problem_score(board->problem, edit_mix(board, edit), &edit->score, edit->speeds);
+    return om_problem_score(board->problem, om_edit_mix(board, edit), &edit->score, edit->speeds);
 }
 
 om_rule om_board_draft_start(om_board *board, int task_class, int stack, int setting)
@@ -45,6 +39,14 @@ om_rule om_board_draft_start(om_board *board, int task_class, int stack, int set
     om_edit *edit = om_board_edit(board, stack, stack);
     edit->setting = setting;
     om_edit_add(board, edit, task_class, 1);
+    return om_board_score(board, edit);
+}
+
+om_rule om_board_draft_clock(om_board *board, int stack, int setting)
+{
+    om_board_begin(board, -1, -1);
+    om_edit *edit = om_board_edit(board, stack, stack);
+    edit->setting = setting;
     return om_board_score(board, edit);
 }
 
@@ -66,7 +68,7 @@ static int rack_step(const om_board *board, int task_class, int cell)
 {
     int step = 0;
     for (int e = 0; e < board->change.edit_count; e++) {
-        om_mix mix = edit_mix(board, &board->change.edits[e]);
+        om_mix mix = om_edit_mix(board, &board->change.edits[e]);
         if (om_rack_cell(&board->racks, mix.node_class, task_class) == cell)
             step += om_mix_count(mix, task_class) -
                     om_mix_count(om_board_mix(board, board->change.edits[e].stack), task_class);
@@ -78,7 +80,7 @@ int om_board_rack_room(const om_board *board)
 {
     int copies = G_MAXINT;
     for (int e = 0; e < board->change.edit_count && board->racks.count > 0; e++) {
-        om_mix mix = edit_mix(board, &board->change.edits[e]);
+        om_mix mix = om_edit_mix(board, &board->change.edits[e]);
         for (int i = 0; i < mix.size; i++) {
             int c = mix.shares[i].id;
             int cell = om_rack_cell(&board->racks, mix.node_class, c);
@@ -119,7 +121,7 @@ static void add_speed_steps(const om_board *board, double *sums, int copies)
 {
     for (int e = 0; e < board->change.edit_count; e++) {
         const om_edit *edit = &board->change.edits[e];
-        om_add_speeds(sums, edit_mix(board, edit), edit->speeds, copies);
+        om_add_speeds(sums, om_edit_mix(board, edit), edit->speeds, copies);
         om_add_speeds(sums, om_board_mix(board, edit->stack),
                       board->speeds.at + board->stacks.at[edit->stack].first_share, -copies);
     }
@@ -149,7 +151,7 @@ static double floor_step(om_board *board, int copies)
     add_speed_steps(board, board->speed_step, copies);
     for (int e = 0; e < board->change.edit_count; e++) {
         const om_edit *edit = &board->change.edits[e];
-        cost += take_floor_steps(board, edit_mix(board, edit));
+        cost += take_floor_steps(board, om_edit_mix(board, edit));
         cost += take_floor_steps(board, om_board_mix(board, edit->stack));
     }
     return cost;
@@ -199,7 +201,7 @@ static void count_started(om_board *board, om_mix mix, int copies)
 static int write_edit(om_board *board, const om_edit *edit, int copies)
 {
     count_started(board, om_board_mix(board, edit->stack), -copies);
-    count_started(board, edit_mix(board, edit), copies);
+    count_started(board, om_edit_mix(board, edit), copies);
     int index = om_board_split(board, edit->stack, copies);
     om_stack *stack = &board->stacks.at[index];
     stack->setting = edit->setting;

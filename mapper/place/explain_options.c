@@ -45,9 +45,7 @@ static double speed_before(const weigher *scales, int source)
 
 static om_mix target_mix(const om_board *board)
 {
-    const om_edit *edit = &board->change.edits[0];
-    return (om_mix){board->stacks.at[edit->stack].node_class, edit->setting, edit->size,
-                    edit->shares};
+    return om_edit_mix(board, &board->change.edits[0]);
 }
 
 static om_rule draft(const weigher *scales, alternative how)

@@ -130,14 +130,6 @@ static void start_tasks(filler *state, int task_class, place where)
         om_vector_push(state->open, stack_count);
 }
 
-static void list_open_stacks(filler *state)
-{
-    state->open.count = 0;
-    for (int s = 0; s < state->board->stacks.count; s++)
-        if (state->board->stacks.at[s].free_slots > 0)
-            om_vector_push(state->open, s);
-}
-
 static void fill_class(filler *state, int task_class, const om_task_class *task)
 {
     om_board *board = state->board;
@@ -155,7 +147,7 @@ static void fill_class(filler *state, int task_class, const om_task_class *task)
     }
     if (state->settings.is_strict && om_board_is_partial(board, task_class)) {
         om_shed_class(board, task_class);
-        list_open_stacks(state);
+        om_board_list_open(board, &state->open);
     }
 }
 
@@ -183,7 +175,7 @@ void om_fill(om_board *board, om_run *run, om_fill_settings settings)
     filler state = {.board = board, .run = run, .settings = settings};
     for (int s = 0; s < board->stacks.count && problem->terms.is_replan; s++)
         send_home(&state, s);
-    list_open_stacks(&state);
+    om_board_list_open(board, &state.open);
 
     OM_VECTOR(turn) turns = {0};
     for (int c = 0; c < problem->tasks.count; c++)

@@ -118,9 +118,7 @@ static fastest solve_with(om_solver *parent, const om_node_range *extra_like, do
     om_layout_copy(&best.layout, &solver->admitted);
     optimize_in(solver, problem, 1, &best);
     fastest found = {best.objective * solver->posed.worth_unit,
-                     best.bound * solver->posed.worth_unit, 0};
-    for (int l = 0; l < problem->levels.count; l++)
-        found.placed += problem->levels.at[l].quota;
+                     best.bound * solver->posed.worth_unit, om_problem_total_quota(problem)};
     om_solver_rejoin(parent, solver);
     return found;
 }

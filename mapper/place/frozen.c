@@ -12,12 +12,10 @@ static double choose_clock(om_board *board, int stack)
     om_clocks clocks = om_problem_clocks(board->problem, board->stacks.at[stack].node_class);
     double most = -INFINITY;
     for (int setting = clocks.top; setting < clocks.end; setting++) {
-        om_board_begin(board, -1, -1);
-        om_edit *edit = om_board_edit(board, stack, stack);
-        edit->setting = setting;
-        if (om_board_score(board, edit))
+        if (om_board_draft_clock(board, stack, setting))
             continue;
-        most = MAX(most, edit->score.value - board->weights.watt * edit->score.watts);
+        om_score score = board->change.edits[0].score;
+        most = MAX(most, score.value - board->weights.watt * score.watts);
         if (om_board_gain(board, board->stacks.at[stack].nodes) > 0)
             om_board_apply(board, board->stacks.at[stack].nodes);
     }

@@ -227,7 +227,7 @@ static bool is_worth_changing(const om_optimizer *state, const om_outcome *stead
     if (problem->terms.lost_tasks > 0 && state->run->gap > 0 &&
         om_problem_moves(problem, &state->best->layout) >
             om_problem_moves(problem, &steady->layout))
-        to_beat *= 1 + problem->terms.lost_tasks / om_problem_total_quota(problem);
+        to_beat *= 1 + problem->terms.lost_tasks / fmax(om_problem_total_quota(problem), 1);
     return !om_run_is_near(state->run, OM_GOAL_VALUE, to_beat, state->best->objective);
 }
 

@@ -14,7 +14,7 @@ static void check_rows(om_plan *plan, const om_roster *roster)
     for (int g = 0; g < plan->placement.groups.count; g++) {
         const om_group *group = &plan->placement.groups.at[g];
         int given = roster->mhz[group->first_node];
-        int nearest = group->setting < 0 ? 0 : input->profile.settings.at[group->setting].mhz;
+        int nearest = om_profile_mhz(&input->profile, group->setting);
         if (om_clock_is_off(given, nearest))
             om_audit_flag(&plan->audit, OM_RULE_CLOCK, group, -1,
                           "its type has no clock of %d MHz; it is scored at %d", given, nearest);

@@ -27,7 +27,7 @@ static om_plan_group describe(grouper *state, om_node_kind kind, int source)
     if (source < 0)
         return group;
     const om_group *placed = &plan->placement.groups.at[source];
-    group.mhz = placed->setting < 0 ? 0 : plan->input->profile.settings.at[placed->setting].mhz;
+    group.mhz = om_profile_mhz(&plan->input->profile, placed->setting);
     group.watts = plan->audit.watts[source];
     group.member_count = placed->size;
     for (int i = placed->first_share; i < placed->first_share + placed->size; i++) {

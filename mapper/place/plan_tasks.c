@@ -108,8 +108,7 @@ static void follow_transition(const om_plan *plan, int index, om_plan_task *task
     if (node < 0)
         return;
     task->node = om_names_get(&plan->input->cluster.node_names, node);
-    task->mhz =
-        after->setting[node] < 0 ? 0 : plan->input->profile.settings.at[after->setting[node]].mhz;
+    task->mhz = om_profile_mhz(&plan->input->profile, after->setting[node]);
     task->speed = after->speed[index];
     task->pinned = current->pinned[index] && current->node[index] == node;
 }
@@ -133,7 +132,7 @@ om_plan_task om_plan_get_task(om_plan *plan, int index)
     const om_group *group = &plan->placement.groups.at[run->group];
     int node = group->first_node + offset / plan->placement.shares.at[run->share].count;
     task.node = om_names_get(&cluster->node_names, node);
-    task.mhz = group->setting < 0 ? 0 : plan->input->profile.settings.at[group->setting].mhz;
+    task.mhz = om_profile_mhz(&plan->input->profile, group->setting);
     task.speed = plan->audit.speeds[run->share];
     return task;
 }

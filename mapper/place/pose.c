@@ -118,7 +118,7 @@ static int count_lost_tasks(const om_input *input, const om_layout *current)
         lost += input->current->strays.at[i].task >= 0;
     for (int g = 0; g < current->groups.count; g++) {
         const om_group *group = &current->groups.at[g];
-        if (om_cluster_range_of(&input->cluster, group->first_node)->kind.state == OM_DOWN)
+        if (om_cluster_is_down(&input->cluster, group->first_node))
             lost += group->nodes *
                     om_shares_total(current->shares.at + group->first_share, group->size);
     }

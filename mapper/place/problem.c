@@ -131,12 +131,12 @@ int om_problem_node_count(const om_problem *problem)
     return nodes;
 }
 
-double om_problem_total_quota(const om_problem *problem)
+int om_problem_total_quota(const om_problem *problem)
 {
-    double total = 0;
+    int total = 0;
     for (int l = 0; l < problem->levels.count; l++)
         total += problem->levels.at[l].quota;
-    return MAX(total, 1);
+    return total;
 }
 
 int om_problem_open_quota(const om_problem *problem)

@@ -145,8 +145,8 @@ double om_problem_node_empty_watts(const om_problem *problem, int node_class);
 
 int om_problem_node_count(const om_problem *problem);
 
-/* The sum of every level's quota, and at least 1: what an average task's part is a share of. */
-double om_problem_total_quota(const om_problem *problem);
+/* The sum of every level's quota. */
+int om_problem_total_quota(const om_problem *problem);
 
 /* The sum of every level's quota that is open. */
 int om_problem_open_quota(const om_problem *problem);

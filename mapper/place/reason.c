@@ -155,9 +155,7 @@ om_reason *om_reasons(const om_solver *solver, const om_layout *placement, const
     om_merge_lift(&solver->merge, placement, &layout);
     g_autoptr(om_board) board = om_board_new(problem, &layout);
     om_ints open = {0};
-    for (int s = 0; s < board->stacks.count; s++)
-        if (board->stacks.at[s].free_slots > 0)
-            om_vector_push(open, s);
+    om_board_list_open(board, &open);
     surveyor survey = {.solver = solver, .nodes.terms = problem->terms};
     om_vector_append(survey.nodes.nodes, problem->nodes);
     om_vector_push(survey.nodes.tasks, (om_task_class){0});

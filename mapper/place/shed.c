@@ -62,10 +62,7 @@ static void lower_clock(om_board *board, int stack)
     om_clocks clocks = om_problem_clocks(board->problem, board->stacks.at[stack].node_class);
     for (int setting = clocks.top; setting < clocks.end && om_board_is_over_cap(board, 0);
          setting++) {
-        om_board_begin(board, -1, -1);
-        om_edit *edit = om_board_edit(board, stack, stack);
-        edit->setting = setting;
-        if (!om_board_score(board, edit) && om_board_step(board).watts < 0)
+        if (!om_board_draft_clock(board, stack, setting) && om_board_step(board).watts < 0)
             stack = apply_for_cap(board, stack);
     }
 }

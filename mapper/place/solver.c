@@ -76,7 +76,7 @@ static bool fail_for_pins(const om_solver *solver, om_error *error)
     g_autoptr(om_roster) pinned = om_roster_new(cluster);
     for (int task = 0; task < cluster->task_count; task++) {
         int node = current->node[task];
-        if (current->pinned[task] && om_cluster_range_of(cluster, node)->kind.state != OM_DOWN) {
+        if (current->pinned[task] && !om_cluster_is_down(cluster, node)) {
             pinned->node[task] = node;
             pinned->mhz[node] = current->mhz[node];
         }
@@ -106,7 +106,7 @@ static bool price_moves(om_solver *solver, om_error *error)
     if (om_board_settle(board).any)
         return fail_for_pins(solver, error);
     problem->terms.move_cost = MAX(LEAST_MOVE_COST, solver->settings.min_gain * board->total.value /
-                                                        om_problem_total_quota(problem));
+                                                        fmax(om_problem_total_quota(problem), 1));
     if (solver->settings.max_moves >= 0 &&
         solver->settings.max_moves < om_problem_most_moves(problem))
         problem->terms.max_moves = MAX(solver->settings.max_moves, board->total.moves);

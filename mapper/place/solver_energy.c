@@ -15,10 +15,13 @@ static const double DRIFT = 0.02;
 static const double NOISE_IN_ALL = 0.01;
 static const double NOISE_PER_MOVE = 0.2;
 
-static void lower_to_floors(const om_solver *solver, double *sums)
+/* The floors that follow from taking a placement as the reference. The caller frees them. */
+static double *floors_under(const om_solver *solver, const om_layout *placement)
 {
+    double *sums = om_energy_speed_sums(&solver->posed.problem, placement);
     for (int j = 0; j < solver->input->cluster.jobs.count; j++)
         sums[j] *= 1 - solver->settings.max_slowdown;
+    return sums;
 }
 
 /* Sets the placement to the fastest one, and returns the floors that follow from it. */
@@ -27,9 +30,7 @@ static double *floors_from_fastest(om_solver *solver, om_policy policy, om_layou
     double whole = om_deadline_shorten(&solver->run.deadline, OM_STAGE_SHARE_OF_TIME);
     om_solver_pursue_admitted(solver, (om_pursuit){.policy = policy}, placement);
     solver->run.deadline.at_seconds = whole;
-    double *floors = om_energy_speed_sums(&solver->posed.problem, placement);
-    lower_to_floors(solver, floors);
-    return floors;
+    return floors_under(solver, placement);
 }
 
 /* The same for a fresh start. Measuring slowdown from the current placement would let it creep. */
@@ -61,7 +62,8 @@ static void stay_unless_it_pays(om_solver *solver, om_problem *problem, om_pursu
     double further = om_problem_moves(problem, layout) - moves;
     if (further <= 0)
         return;
-    double noise = MIN(NOISE_IN_ALL, NOISE_PER_MOVE * further / om_problem_total_quota(problem));
+    double noise =
+        MIN(NOISE_IN_ALL, NOISE_PER_MOVE * further / fmax(om_problem_total_quota(problem), 1));
     problem->terms.max_moves = moves;
     if (!isnan(om_solver_pursue(solver, problem, how, staying)) &&
         speed_per_watt(problem, layout) < (1 + noise) * speed_per_watt(problem, staying))
@@ -137,8 +139,7 @@ static bool save_energy_within_clock_rule(om_solver *solver, om_pursuit how, om_
         return false;
     om_merge_deal(&solver->merge, &layout, &answer->placement);
     g_free(answer->floors);
-    answer->floors = om_energy_speed_sums(&solver->posed.problem, &answer->placement);
-    lower_to_floors(solver, answer->floors);
+    answer->floors = floors_under(solver, &answer->placement);
     answer->has_other_reference = true;
     return save_energy(solver, how, answer);
 }

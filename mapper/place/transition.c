@@ -57,7 +57,7 @@ static void seat_residents(seater *state, om_seating *seating, om_audited source
 {
     for (int g = 0; g < source.placement->groups.count; g++) {
         const om_group *group = &source.placement->groups.at[g];
-        if (om_cluster_range_of(state->cluster, group->first_node)->kind.state == OM_DOWN)
+        if (om_cluster_is_down(state->cluster, group->first_node))
             continue;
         for (int node = group->first_node; node < group->first_node + group->nodes; node++) {
             seating->setting[node] = group->setting;

@@ -33,11 +33,6 @@ static const char *node_name(const orderer *state, int node)
     return node < 0 ? NULL : om_names_get(&state->cluster->node_names, node);
 }
 
-static int mhz_of(const orderer *state, int setting)
-{
-    return setting < 0 ? 0 : state->transition->input->profile.settings.at[setting].mhz;
-}
-
 static void add_step(orderer *state, om_action action, move change)
 {
     om_transition *transition = state->transition;
@@ -46,7 +41,9 @@ static void add_step(orderer *state, om_action action, move change)
                    (om_step){action, om_names_get(&state->cluster->job_names, change.job),
                              transition->input->current->number[change.task],
                              node_name(state, change.from), node_name(state, to),
-                             to < 0 ? 0 : mhz_of(state, transition->after.setting[to])});
+                             to < 0 ? 0
+                                    : om_profile_mhz(&transition->input->profile,
+                                                     transition->after.setting[to])});
 }
 
 static int compare_with_class(const void *node, const void *node_class)
@@ -180,8 +177,9 @@ static void add_clock_steps(orderer *state, bool lowering)
         int step = om_transition_clock_step(transition, node);
         int to = transition->after.setting[node];
         if (step != 0 && (step < 0) == lowering)
-            om_vector_push(transition->steps, (om_step){OM_ACTION_CLOCK, NULL, -1, NULL,
-                                                        node_name(state, node), mhz_of(state, to)});
+            om_vector_push(transition->steps,
+                           (om_step){OM_ACTION_CLOCK, NULL, -1, NULL, node_name(state, node),
+                                     om_profile_mhz(&transition->input->profile, to)});
     }
 }
 

@@ -65,6 +65,12 @@ static inline const int *om_profile_set(const om_profile *profile, int set, int 
     return om_keys_ints(&profile->app_sets, set, count);
 }
 
+/* 0 for the setting -1, which is that of an empty node or of a type with no profiles. */
+static inline int om_profile_mhz(const om_profile *profile, int setting)
+{
+    return setting < 0 ? 0 : profile->settings.at[setting].mhz;
+}
+
 /* A machine type's setting with the nearest clock: the top one for 0, and -1 if it has none. */
 int om_profile_nearest_setting(const om_profile *profile, int machine, int mhz);
 

@@ -132,9 +132,7 @@ static void add_cap(om_master *master)
     const om_problem *problem = master->problem;
     if (isinf(problem->terms.power_cap))
         return;
-    double tasks = 1;
-    for (int l = 0; l < problem->levels.count; l++)
-        tasks += problem->levels.at[l].quota;
+    double tasks = 1 + om_problem_total_quota(problem);
     double headroom =
         problem->terms.power_cap * (1 + OM_ROUNDING) - om_problem_empty_watts(problem);
     master->watt_unit = CLAMP(headroom / tasks, 0.1, 100);
