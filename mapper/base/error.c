@@ -20,12 +20,35 @@ bool om_fail(om_error *error, om_error_code code, const char *format, ...)
     return false;
 }
 
+/* The length of a list's name; 0 if the path is a file's. */
+static int list_name_length(const char *path)
+{
+    return path && g_str_has_suffix(path, "[]") ? (int)strlen(path) - 2 : 0;
+}
+
+om_row_name om_name_row(const char *path, int line)
+{
+    om_row_name name;
+    if (line < 0)
+        g_snprintf(name.text, sizeof name.text, "stored row %d", -line);
+    else if (list_name_length(path) > 0)
+        g_snprintf(name.text, sizeof name.text, "%.*s[%d]", list_name_length(path), path, line - 1);
+    else
+        g_snprintf(name.text, sizeof name.text, "line %d", line);
+    return name;
+}
+
 G_GNUC_PRINTF(2, 0) static char *locate(om_location at, const char *format, va_list arguments)
 {
     GString *text = g_string_new(at.path);
-    if (at.line > 0)
-        g_string_append_printf(text, ", line %d", at.line);
-    if (at.column && at.column_number > 0)
+    int list = list_name_length(at.path);
+    if (list > 0)
+        g_string_truncate(text, at.line != 0 ? 0 : list);
+    if (at.line != 0)
+        g_string_append_printf(text, "%s%s", list ? "" : ", ", om_name_row(at.path, at.line).text);
+    if (at.column && list > 0 && at.line >= 0)
+        g_string_append_printf(text, ".%s", at.column);
+    else if (at.column && at.column_number > 0 && at.line >= 0)
         g_string_append_printf(text, ", column %d (%s)", at.column_number, at.column);
     else if (at.column)
         g_string_append_printf(text, ", column %s", at.column);

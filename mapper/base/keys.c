@@ -2,8 +2,9 @@
 
 #include "base/random.h"
 
-static uint32_t hash_bytes(const unsigned char *bytes, size_t size)
+uint32_t om_keys_hash(const void *key, size_t size)
 {
+    const unsigned char *bytes = key;
     uint64_t hash = size;
     uint64_t word = 0;
     for (; size >= sizeof word; size -= sizeof word, bytes += sizeof word) {
@@ -46,14 +47,14 @@ static void grow(om_keys *keys)
 
 int om_keys_find(const om_keys *keys, const void *key, size_t size)
 {
-    return keys->buckets ? probe(keys, key, size, hash_bytes(key, size))->number - 1 : -1;
+    return keys->buckets ? probe(keys, key, size, om_keys_hash(key, size))->number - 1 : -1;
 }
 
 int om_keys_add(om_keys *keys, const void *key, size_t size)
 {
     if ((uint32_t)om_keys_count(keys) >= keys->bucket_count / 2)
         grow(keys);
-    uint32_t hash = hash_bytes(key, size);
+    uint32_t hash = om_keys_hash(key, size);
     om_key_bucket *bucket = probe(keys, key, size, hash);
     if (bucket->number == 0) {
         int word_count = (int)(size / sizeof(uint64_t)) + 1;

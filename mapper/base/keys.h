@@ -29,6 +29,8 @@ typedef struct {
 void om_keys_clear(om_keys *keys);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_keys, om_keys_clear)
 
+uint32_t om_keys_hash(const void *key, size_t size);
+
 /* The id of a key, or -1. */
 int om_keys_find(const om_keys *keys, const void *key, size_t size);
 

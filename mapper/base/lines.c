@@ -32,6 +32,14 @@ static size_t find(const om_lines *lines, char byte, size_t limit)
     return found ? (size_t)(found - lines->buffer) : limit;
 }
 
+void om_lines_open_text(om_lines *lines, const char *path, const char *text, size_t size,
+                        om_error *error)
+{
+    *lines = (om_lines){.path = path, .error = error, .at_end = true, .end = size};
+    lines->buffer = memcpy(g_malloc(size + 1), text, size);
+    lines->next_cr = find(lines, '\r', size);
+}
+
 static bool refill(om_lines *lines)
 {
     lines->end -= lines->start;

@@ -23,6 +23,10 @@ typedef struct {
 /* `path` and `error` must outlive the reader. Close it whether or not this succeeds. */
 bool om_lines_open(om_lines *lines, const char *path, om_error *error);
 
+/* The same for text in memory, which is not gzipped. `path` is what messages call it. */
+void om_lines_open_text(om_lines *lines, const char *path, const char *text, size_t size,
+                        om_error *error);
+
 /* False at the end of the file, and on failure, which sets `failed`. */
 bool om_lines_next(om_lines *lines);
 

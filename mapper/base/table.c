@@ -21,6 +21,9 @@ typedef struct {
 struct om_table {
     om_schema schema;
     om_lines lines;
+    const om_grid *grid; /* read in place of the lines, unless it is NULL */
+    int grid_offset;
+    OM_VECTOR(char) grid_row; /* a copy, since readers write to cells */
     om_cells cells;
     GStrv titles;
     int title_count;
@@ -56,6 +59,13 @@ bool om_table_fail(om_table *table, int column, const char *format, ...)
     va_end(arguments);
     table->failed = true;
     return om_fail_at(table->lines.error, om_table_at(table, column), "%s", cause);
+}
+
+bool om_table_fail_duplicate(om_table *table, int column, const char *noun, const char *name,
+                             int first_line)
+{
+    return om_table_fail(table, column, "duplicate %s '%s', first on %s", noun, name,
+                         om_name_row(table->lines.path, first_line).text);
 }
 
 void om_table_abandon(om_table *table)
@@ -123,15 +133,42 @@ static void find_header(om_table *table)
                   table->lines.number ? "found no header" : "the file is empty", needs);
 }
 
-om_table *om_table_open(const char *path, om_schema schema, om_error *error)
+om_table *om_table_open(om_source source, om_schema schema, om_error *error)
 {
     om_table *table = g_new0(om_table, 1);
     table->schema = schema;
     table->positions = g_new0(int, schema.count);
+    table->grid = source.grid;
     om_cells_init(&table->cells, ',');
-    if (om_lines_open(&table->lines, path, error))
+    if (source.grid) {
+        table->lines = (om_lines){.path = source.path, .error = error};
+        for (int c = 0; c < schema.count; c++)
+            table->positions[c] = om_names_find(&source.grid->columns, schema.columns[c].name);
+        return table;
+    }
+    if (source.text)
+        om_lines_open_text(&table->lines, source.path, source.text, source.size, error);
+    if (source.text || om_lines_open(&table->lines, source.path, error))
         find_header(table);
     return table;
+}
+
+static bool next_grid_row(om_table *table)
+{
+    const om_grid *grid = table->grid;
+    if (table->failed || table->grid_offset == grid->cells.count)
+        return false;
+    const char *first = grid->cells.at + table->grid_offset;
+    int size = 0;
+    for (int c = 0; c < om_keys_count(&grid->columns); c++)
+        size += (int)strlen(first + size) + 1;
+    table->grid_row.count = table->cells.texts.count = 0;
+    char *copy = memcpy(om_vector_extend(table->grid_row, size), first, size);
+    for (char *cell = copy; cell < copy + size; cell += strlen(cell) + 1)
+        om_vector_push(table->cells.texts, cell);
+    table->grid_offset += size;
+    table->row_line++;
+    return true;
 }
 
 /* Tables joined with cat repeat their header. */
@@ -148,6 +185,8 @@ static bool repeats_header(const om_table *table, int filled)
 
 bool om_table_next(om_table *table)
 {
+    if (table->grid)
+        return next_grid_row(table);
     while (!table->failed && om_lines_next(&table->lines) && split_row(table)) {
         int filled = table->cells.texts.count;
         while (filled > 0 && !*table->cells.texts.at[filled - 1])
@@ -187,6 +226,7 @@ bool om_table_close(om_table *table)
     om_cells_clear(&table->cells);
     g_strfreev(table->titles);
     g_free(table->positions);
+    g_free(table->grid_row.at);
     g_free(table);
     return succeeded;
 }
@@ -202,7 +242,7 @@ char *om_table_text(om_table *table, int column)
     if (om_table_has(table, column))
         return table->cells.texts.at[table->positions[column]];
     if (table->schema.columns[column].need == OM_REQUIRED)
-        om_table_fail(table, column, "the cell is empty");
+        om_table_fail(table, column, table->grid ? "this field is required" : "the cell is empty");
     return table->blank;
 }
 
@@ -217,7 +257,12 @@ const char *om_table_item_name(om_table *table, int column, const char *item)
     if (c - item > OM_MAX_NAME_BYTES)
         om_table_fail(table, column, "the name is longer than the limit of %d bytes",
                       OM_MAX_NAME_BYTES);
-    return item + (*item == '\'' && om_text_is_formula(item));
+    if (!table->grid)
+        return item + (*item == '\'' && om_text_is_formula(item));
+    /* A file could not hold such a name. */
+    if (c > item && (*item == ' ' || c[-1] == ' '))
+        om_table_fail(table, column, "the name starts or ends with a space");
+    return item;
 }
 
 const char *om_table_name(om_table *table, int column)
@@ -286,7 +331,10 @@ double om_table_number(om_table *table, int column, om_range range)
 
 int om_table_integer(om_table *table, int column, om_range range)
 {
-    const char *text = om_table_text(table, column);
+    /* Messages leave their zeros out. */
+    bool is_zero = table->grid && !om_table_has(table, column) &&
+                   table->schema.columns[column].need == OM_REQUIRED;
+    const char *text = is_zero ? "0" : om_table_text(table, column);
     if (!*text)
         return (int)range.fallback;
     om_number number = read_number(table, column, text, range);

@@ -5,6 +5,7 @@
 #ifndef OM_BASE_TABLE_H
 #define OM_BASE_TABLE_H
 
+#include "base/grid.h"
 #include "base/header.h"
 
 typedef struct om_table om_table;
@@ -15,8 +16,22 @@ typedef struct {
     double fallback; /* for a blank cell in a column that is not required */
 } om_range;
 
-/* Never NULL. `path`, the schema's columns and `error` must outlive the table. */
-om_table *om_table_open(const char *path, om_schema schema, om_error *error);
+/* Where a table is: in the file at `path`, unless there is a text or a grid, which `path` then only
+ * names. */
+typedef struct {
+    const char *path;
+    const char *text;
+    size_t size;
+    const om_grid *grid;
+} om_source;
+
+static inline om_source om_file(const char *path)
+{
+    return (om_source){.path = path};
+}
+
+/* Never NULL. The source, the schema's columns and `error` must outlive the table. */
+om_table *om_table_open(om_source source, om_schema schema, om_error *error);
 
 /* Frees the table. False if anything failed. */
 bool om_table_close(om_table *table);
@@ -28,6 +43,10 @@ bool om_table_failed(const om_table *table);
 /* Where a cell of the current row is; `column` may be -1 for the whole row. */
 om_location om_table_at(const om_table *table, int column);
 bool om_table_fail(om_table *table, int column, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Fails because an earlier row has this name too. `noun` is what it names. */
+bool om_table_fail_duplicate(om_table *table, int column, const char *noun, const char *name,
+                             int first_line);
 
 /* Fails the table where the caller has already filled in its error. */
 void om_table_abandon(om_table *table);

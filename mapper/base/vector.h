@@ -48,6 +48,11 @@ static inline int om_compare_ints(const void *a, const void *b)
     return OM_COMPARE(*(const int *)a, *(const int *)b);
 }
 
+static inline int om_compare_texts(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 /* For doubles, the largest first. */
 static inline int om_compare_falling(const void *a, const void *b)
 {

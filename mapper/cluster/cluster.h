@@ -16,6 +16,7 @@ typedef struct {
     double memory_gb; /* INFINITY if not given */
     int node_count;
     int line;
+    bool is_implied; /* only stored profiles name it, and it can have no nodes */
 } om_machine;
 
 typedef enum {
@@ -51,6 +52,9 @@ typedef struct {
 typedef struct {
     char *machines_path, *jobs_path;
     GPtrArray *warnings; /* not its own */
+    /* Jobs then name nodes and jobs that it need not have, and keep rules that bind only if they
+     * gain tasks. Those names join node_names, and job_names after the last job. */
+    bool is_partial;
 
     om_keys machine_names;
     OM_VECTOR(om_machine) machines;
@@ -67,20 +71,32 @@ typedef struct {
     OM_VECTOR(om_rules) rules;
     om_keys requirements; /* sets of 2 x a label's id, plus 1 if it must be absent */
     om_keys preferences;  /* sets of nodes */
-    om_keys foes;         /* pairs of jobs that must not share a node, in both orders */
+    om_keys foes;         /* pairs of jobs that must not share a node; in both orders unless partial */
 
     om_keys app_names;                   /* the apps that jobs run */
     OM_VECTOR(om_location) app_first_at; /* where each is first named */
 } om_cluster;
 
+extern const char *const om_node_state_names[];
+
 static const om_range OM_WATTS_RANGE = {0, 1e9, NAN};
 static const om_range OM_MHZ_RANGE = {10, 100000, 0};
 
 /* Read in this order: each table refers to the one before. */
-bool om_cluster_read_machines(om_cluster *cluster, const char *path, om_error *error);
-bool om_cluster_read_nodes(om_cluster *cluster, const char *path, om_error *error);
-bool om_cluster_read_jobs(om_cluster *cluster, const char *path, om_error *error);
+bool om_cluster_read_machines(om_cluster *cluster, om_source source, om_error *error);
+bool om_cluster_read_nodes(om_cluster *cluster, om_source source, om_error *error);
+bool om_cluster_read_jobs(om_cluster *cluster, om_source source, om_error *error);
 void om_cluster_clear(om_cluster *cluster);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_cluster, om_cluster_clear)
+
+/* Adds every machine type of `source` but the implied, in place of any with the same name. */
+void om_cluster_copy_machines(om_cluster *cluster, const om_cluster *source);
+
+/* Whether it has every machine type of `other`, just as that has them. */
+bool om_cluster_has_machines(const om_cluster *cluster, const om_cluster *other);
+
+/* Adds an implied type, unless there is one with this name. */
+void om_cluster_imply_machine(om_cluster *cluster, const char *name);
 
 /* Reports that a cell names a machine type that does not exist. */
 bool om_cluster_fail_machine(const om_cluster *cluster, const char *name, om_location at,

@@ -85,7 +85,7 @@ static int read_requirement(job_reader *reader)
             om_table_fail(reader->table, REQUIRES, "write labels joined by '&', as in ssd&!old");
         int count = om_keys_count(&cluster->label_names);
         int label = om_names_add_folded(&cluster->label_names, name);
-        if (label == count)
+        if (label == count && !cluster->is_partial)
             om_warn_at(cluster->warnings, om_table_at(reader->table, REQUIRES),
                        "no node has the label '%s'", name);
         om_vector_push(reader->items, 2 * label + is_negated);
@@ -96,7 +96,8 @@ static int read_requirement(job_reader *reader)
 static bool add_preferred(const char *name, void *context)
 {
     job_reader *reader = context;
-    int node = om_names_find(&reader->cluster->node_names, name);
+    om_keys *names = &reader->cluster->node_names;
+    int node = reader->cluster->is_partial ? om_names_add(names, name) : om_names_find(names, name);
     if (node >= 0) {
         om_vector_push(reader->items, node);
     } else if (!reader->warned_of_host) {
@@ -110,8 +111,8 @@ static bool add_preferred(const char *name, void *context)
 static int read_preference(job_reader *reader)
 {
     char *list = g_strdelimit(om_table_text(reader->table, PREFERS), "&", ',');
-    if (!*list || !om_cluster_count_hosts(reader->table, PREFERS, &reader->preferred_nodes,
-                                          OM_MAX_PREFERRED_NODES))
+    int limit = reader->cluster->is_partial ? OM_MAX_REPORTED_NAMES : OM_MAX_PREFERRED_NODES;
+    if (!*list || !om_cluster_count_hosts(reader->table, PREFERS, &reader->preferred_nodes, limit))
         return -1;
     om_hostlist_expand(list, add_preferred, reader);
     return om_keys_add_set(&reader->cluster->preferences, &reader->items);
@@ -174,7 +175,7 @@ static int read_rules(job_reader *reader, const char *name, int tasks)
     rules.prefers = read_preference(reader);
     rules.remote_speed =
         om_table_number(table, REMOTE_SPEED, (om_range){0, 1, DEFAULT_REMOTE_SPEED});
-    simplify(&rules, reader->cluster->jobs.count, tasks);
+    simplify(&rules, reader->cluster->jobs.count, reader->cluster->is_partial ? G_MAXINT : tasks);
     return add_rules(reader, rules);
 }
 
@@ -193,8 +194,7 @@ static void read_job(job_reader *reader)
     const char *name = om_table_name(table, JOB);
     int id = om_names_add(&cluster->job_names, name);
     if (id < cluster->jobs.count)
-        om_table_fail(table, JOB, "duplicate job '%s', first on line %d", name,
-                      cluster->jobs.at[id].line);
+        om_table_fail_duplicate(table, JOB, "job", name, cluster->jobs.at[id].line);
     if (id >= OM_MAX_JOBS)
         om_table_fail(table, JOB, "more jobs than the limit of %d", OM_MAX_JOBS);
 
@@ -223,10 +223,14 @@ static void add_foe(job_reader *reader, int job, int foe)
 
 static bool resolve_avoidances(job_reader *reader, om_error *error)
 {
-    const om_keys *names = &reader->cluster->job_names;
+    om_keys *names = &reader->cluster->job_names;
     for (int i = 0; i < reader->avoidances.count; i++) {
         avoidance entry = reader->avoidances.at[i];
         const char *name = om_names_get(&reader->avoided_names, entry.name);
+        if (reader->cluster->is_partial) {
+            add_foe(reader, entry.job, om_names_add(names, name));
+            continue;
+        }
         int foe = om_names_find(names, name);
         if (foe < 0) {
             g_autofree bool *is_other = g_new0(bool, om_keys_count(names));
@@ -242,17 +246,17 @@ static bool resolve_avoidances(job_reader *reader, om_error *error)
     return true;
 }
 
-bool om_cluster_read_jobs(om_cluster *cluster, const char *path, om_error *error)
+bool om_cluster_read_jobs(om_cluster *cluster, om_source source, om_error *error)
 {
-    cluster->jobs_path = g_strdup(path);
+    source.path = cluster->jobs_path = g_strdup(source.path);
     job_reader reader = {
         .cluster = cluster,
-        .table = om_table_open(cluster->jobs_path, (om_schema){COLUMNS, COLUMN_COUNT}, error)};
+        .table = om_table_open(source, (om_schema){COLUMNS, COLUMN_COUNT}, error)};
     add_rules(&reader, OM_PLAIN_RULES);
     while (om_table_next(reader.table))
         read_job(&reader);
     bool succeeded = om_table_close(reader.table) && resolve_avoidances(&reader, error) &&
-                     om_cluster_check_rules(cluster, error);
+                     (cluster->is_partial || om_cluster_check_rules(cluster, error));
     om_keys_clear(&reader.rule_keys);
     om_keys_clear(&reader.avoided_names);
     g_free(reader.avoidances.at);

@@ -19,7 +19,7 @@ static const om_column COLUMNS[] = {
     [RACK] = {"rack", OM_OPTIONAL},
 };
 
-static const char *const STATES[] = {
+const char *const om_node_state_names[] = {
     [OM_UP] = "up", [OM_DRAIN] = "drain", [OM_DOWN] = "down", NULL};
 
 typedef struct {
@@ -50,8 +50,7 @@ static bool add_node(const char *name, void *context)
     name = om_table_item_name(reader->table, NODE, name);
     int id = om_names_add(&reader->cluster->node_names, name);
     if (id < reader->lines.count)
-        return om_table_fail(reader->table, NODE, "duplicate node '%s', first on line %d", name,
-                             reader->lines.at[id]);
+        return om_table_fail_duplicate(reader->table, NODE, "node", name, reader->lines.at[id]);
     om_vector_push(reader->lines, om_table_at(reader->table, -1).line);
     return true;
 }
@@ -82,7 +81,7 @@ static om_node_kind read_kind(node_reader *reader)
         om_cluster_fail_machine(cluster, machine, om_table_at(table, MACHINE), reader->error);
         om_table_abandon(table);
     }
-    kind.state = om_table_choice(table, STATE, STATES);
+    kind.state = om_table_choice(table, STATE, om_node_state_names);
     kind.labels = read_labels(reader);
     return kind;
 }
@@ -101,7 +100,8 @@ static void add_range(om_cluster *cluster, om_node_range range)
 static void read_nodes(node_reader *reader)
 {
     om_node_range range = {.first_node = reader->lines.count};
-    om_cluster_count_hosts(reader->table, NODE, &(double){range.first_node}, OM_MAX_NODES);
+    om_cluster_count_hosts(reader->table, NODE, &(double){range.first_node},
+                           reader->cluster->is_partial ? OM_MAX_REPORTED_NAMES : OM_MAX_NODES);
     range.kind = read_kind(reader);
     if (om_table_failed(reader->table) ||
         !om_hostlist_expand(om_table_text(reader->table, NODE), add_node, reader))
@@ -110,9 +110,9 @@ static void read_nodes(node_reader *reader)
     add_range(reader->cluster, range);
 }
 
-bool om_cluster_read_nodes(om_cluster *cluster, const char *path, om_error *error)
+bool om_cluster_read_nodes(om_cluster *cluster, om_source source, om_error *error)
 {
-    om_table *table = om_table_open(path, (om_schema){COLUMNS, COLUMN_COUNT}, error);
+    om_table *table = om_table_open(source, (om_schema){COLUMNS, COLUMN_COUNT}, error);
     node_reader reader = {.cluster = cluster, .table = table, .error = error};
     while (om_table_next(table))
         read_nodes(&reader);

@@ -26,7 +26,7 @@ typedef struct {
 
 /* One in which nothing is placed. */
 om_roster *om_roster_new(const om_cluster *cluster);
-om_roster *om_roster_read(const om_cluster *cluster, const char *path, om_error *error);
+om_roster *om_roster_read(const om_cluster *cluster, om_source source, om_error *error);
 void om_roster_free(om_roster *roster);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_roster, om_roster_free)
 

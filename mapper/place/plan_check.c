@@ -26,7 +26,7 @@ om_plan *om_plan_check(const om_input *input, const char *path, const om_plan_se
 {
     if (!om_plan_check_settings(settings, error) || !om_input_require_cluster(input, error))
         return NULL;
-    g_autoptr(om_roster) roster = om_roster_read(&input->cluster, path, error);
+    g_autoptr(om_roster) roster = om_roster_read(&input->cluster, om_file(path), error);
     g_autoptr(om_rates) rates = roster ? om_rates_new(input, error) : NULL;
     if (!rates)
         return NULL;

@@ -136,6 +136,13 @@ static void list_apps(const om_problem *problem, om_mix mix, om_share *apps)
         apps[i] = (om_share){problem->tasks.at[mix.shares[i].id].shape.app, mix.shares[i].count};
 }
 
+bool om_problem_evaluate(const om_problem *problem, om_mix mix, double *speeds, double *watts)
+{
+    om_share apps[OM_MAX_SLOTS];
+    list_apps(problem, mix, apps);
+    return om_rates_evaluate(problem->terms.rates, mix.setting, apps, mix.size, speeds, watts);
+}
+
 om_rule om_problem_score(const om_problem *problem, om_mix mix, om_score *score, double *speeds)
 {
     const om_terms *terms = &problem->terms;

@@ -8,6 +8,7 @@ typedef struct {
     om_profile_builder *builder;
     int cell_count;
     int *cell_of_set; /* the latest cell made for each set of co-runners, or -1 */
+    double *weight_of_set;
 } averager;
 
 static int row_setting(const om_profile_builder *builder, const om_row *row)
@@ -38,9 +39,9 @@ static bool fail_conflict(const om_profile_builder *builder, const om_row *row, 
         om_profile_describe(profile, row_setting(builder, row), row->corunners);
     return om_fail_at(
         error, om_profile_builder_at(builder, builder->apps.at[row->app].unit, row->line),
-        "'%s' on %s has both a rate (line %d) and a 0 for cannot run (line %d)",
-        om_names_get(&profile->app_names, row->app), where, row->rate > 0 ? row->line : cell->line,
-        row->rate > 0 ? cell->line : row->line);
+        "'%s' on %s has both a rate (%s) and a 0 for cannot run (%s)",
+        om_names_get(&profile->app_names, row->app), where, om_profile_builder_row(builder, row->rate > 0 ? row->line : cell->line).text,
+        om_profile_builder_row(builder, row->rate > 0 ? cell->line : row->line).text);
 }
 
 /* Welford's update, with the sum of squares recovered from the stored spread. */
@@ -52,6 +53,26 @@ static void add_repeat(om_cell *cell, double rate)
     cell->rate += step / ++cell->count;
     squares += step * (rate - cell->rate);
     cell->spread = rate > 0 ? (float)(sqrt(squares / (cell->count - 1)) / cell->rate) : 0;
+}
+
+static void add_weighted(double *mean, double *total_weight, double value, double weight)
+{
+    *total_weight += weight;
+    *mean += (value - *mean) / (*total_weight / weight);
+}
+
+/* Replaces the plain means of a bucket's cells. Their spread stays that of all their rows. */
+static void weigh_bucket(averager *state, const int *order, int count)
+{
+    const om_profile_builder *builder = state->builder;
+    for (int i = 0; i < count; i++)
+        state->weight_of_set[builder->rows.at[order[i]].corunners] = 0;
+    for (int i = 0; i < count; i++) {
+        const om_row *row = &builder->rows.at[order[i]];
+        double *mean = &builder->profile->cells[state->cell_of_set[row->corunners]].rate;
+        add_weighted(mean, &state->weight_of_set[row->corunners], row->rate,
+                     builder->weights.at[order[i]]);
+    }
 }
 
 static bool average_bucket(averager *state, const int *order, int count, om_error *error)
@@ -70,6 +91,8 @@ static bool average_bucket(averager *state, const int *order, int count, om_erro
             return fail_conflict(state->builder, row, &cells[*cell], error);
         }
     }
+    if (state->builder->weights.count > 0)
+        weigh_bucket(state, order, count);
     int solo = state->cell_of_set[OM_ALONE];
     if (solo > first) {
         om_cell moved = cells[first];
@@ -82,7 +105,7 @@ static bool average_bucket(averager *state, const int *order, int count, om_erro
 static void average_watts(const om_profile_builder *builder)
 {
     om_profile *profile = builder->profile;
-    g_autofree int *counts = g_new0(int, builder->watts.count);
+    g_autofree double *weights = g_new0(double, builder->watts.count);
     for (int i = 0; i < builder->watts.count; i++) {
         const om_row *row = &builder->rows.at[builder->watts.at[i].row];
         int key[OM_MAX_SLOTS + 1];
@@ -96,8 +119,8 @@ static void average_watts(const om_profile_builder *builder)
         int mix = om_keys_add(&profile->watts_mixes, key, (others + 2) * sizeof *key);
         if (mix == profile->watts.count)
             om_vector_push(profile->watts, 0);
-        profile->watts.at[mix] +=
-            (builder->watts.at[i].watts - profile->watts.at[mix]) / ++counts[mix];
+        add_weighted(&profile->watts.at[mix], &weights[mix], builder->watts.at[i].watts,
+                     builder->weights.count > 0 ? builder->weights.at[builder->watts.at[i].row] : 1);
     }
 }
 
@@ -114,8 +137,9 @@ bool om_profile_builder_average(om_profile_builder *builder, om_error *error)
     g_autofree int *ends = g_new0(int, bucket_count + 1);
     g_autofree int *order = sort_rows(builder, ends, bucket_count);
     g_autofree int *cell_of_set = om_ints_filled(om_keys_count(&profile->app_sets), -1);
-    averager state = {builder, 0, cell_of_set};
-    profile->cells = g_new(om_cell, builder->rows.count);
+    g_autofree double *weight_of_set = g_new(double, om_keys_count(&profile->app_sets));
+    averager state = {builder, 0, cell_of_set, weight_of_set};
+    profile->cells = g_new(om_cell, builder->rows.count + 1);
     profile->first_cell = g_new0(int, bucket_count + 1);
     for (int b = 0, start = 0; b < bucket_count; start = ends[b++]) {
         if (!average_bucket(&state, order + start, ends[b] - start, error))

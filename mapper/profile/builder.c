@@ -21,6 +21,7 @@ void om_profile_builder_clear(om_profile_builder *builder)
     om_keys_clear(&builder->clock_keys);
     g_free(builder->clocks.at);
     g_free(builder->rows.at);
+    g_free(builder->weights.at);
     g_free(builder->watts.at);
 }
 
@@ -104,8 +105,8 @@ static bool check_unit(om_profile_builder *builder, const om_observation *observ
     }
     return record->unit == observation->unit ||
            om_fail_at(error, om_profile_builder_at(builder, observation->unit, observation->line),
-                      "'%s' is measured in %s on line %d, and one app keeps one unit",
-                      observation->app, om_observation_field_name(record->unit), record->line);
+                      "'%s' is measured in %s on %s, and one app keeps one unit",
+                      observation->app, om_observation_field_name(record->unit), om_profile_builder_row(builder, record->line).text);
 }
 
 static bool add_watts(om_profile_builder *builder, const om_observation *observation, int machine,
@@ -138,10 +139,8 @@ static bool add_watts(om_profile_builder *builder, const om_observation *observa
 static bool add(void *context, const om_observation *observation, om_error *error)
 {
     om_profile_builder *builder = context;
-    if (builder->rows.count == 0) {
+    if (builder->rows.count == 0)
         memcpy(builder->columns, observation->columns, sizeof builder->columns);
-        builder->profile->path = g_strdup(observation->columns->path);
-    }
     if (builder->rows.count == OM_MAX_PROFILE_ROWS)
         return om_fail_at(error, om_profile_builder_at(builder, OM_FIELD_APP, observation->line),
                           "more profile rows than the limit of %d", OM_MAX_PROFILE_ROWS);
@@ -162,6 +161,8 @@ static bool add(void *context, const om_observation *observation, om_error *erro
         !add_watts(builder, observation, clock->named.machine, error))
         return false;
     om_vector_push(builder->rows, row);
+    if (observation->weight > 0)
+        om_vector_push(builder->weights, observation->weight);
     return true;
 }
 

@@ -37,11 +37,12 @@ typedef struct {
     om_keys clock_keys;
     OM_VECTOR(om_named_clock) clocks;
     OM_VECTOR(om_row) rows;
+    om_doubles weights; /* of each row; none if all count alike */
     OM_VECTOR(om_row_watts) watts;
     bool warned_of_package_watts;
 } om_profile_builder;
 
-/* Builds into `profile`, which must be zeroed. */
+/* Builds into `profile`, which must be zeroed but for its path. */
 void om_profile_builder_init(om_profile_builder *builder, om_profile *profile,
                              const om_cluster *cluster);
 void om_profile_builder_clear(om_profile_builder *builder);
@@ -52,6 +53,11 @@ om_observation_sink om_profile_builder_sink(om_profile_builder *builder);
 /* Once every observation is in, these two complete the profile, in this order. */
 bool om_profile_builder_settle_clocks(om_profile_builder *builder, om_error *error);
 bool om_profile_builder_average(om_profile_builder *builder, om_error *error);
+
+static inline om_row_name om_profile_builder_row(const om_profile_builder *builder, int line)
+{
+    return om_name_row(builder->profile->path, line);
+}
 
 static inline om_location om_profile_builder_at(const om_profile_builder *builder,
                                                 om_observation_field field, int line)

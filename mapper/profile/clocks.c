@@ -73,8 +73,8 @@ static bool settle_machine(om_profile_builder *builder, int machine, clock_run r
     const om_named_clock *lowest = run.at[run.count - 1];
     om_location at = om_profile_builder_at(builder, OM_FIELD_MHZ, lowest->line);
     if (lowest->named.mhz == 0 && run.count > 1)
-        return om_fail_at(error, at, "no clock is given for '%s' here, but line %d gives one", name,
-                          run.at[0]->line);
+        return om_fail_at(error, at, "no clock is given for '%s' here, but %s gives one", name,
+                          om_profile_builder_row(builder, run.at[0]->line).text);
     if (lowest->named.mhz == 0 && listed > 1)
         return om_fail_at(error, at, "no clock is given, but %s lists %d for '%s'",
                           cluster->machines_path, listed, name);
@@ -93,7 +93,7 @@ bool om_profile_builder_settle_clocks(om_profile_builder *builder, om_error *err
 {
     om_profile *profile = builder->profile;
     int count = builder->clocks.count;
-    g_autofree om_named_clock **sorted = g_new(om_named_clock *, count);
+    g_autofree om_named_clock **sorted = g_new(om_named_clock *, count + 1);
     for (int i = 0; i < count; i++)
         sorted[i] = &builder->clocks.at[i];
     qsort(sorted, count, sizeof(om_named_clock *), compare_clocks);

@@ -7,8 +7,7 @@ enum {
     MOST_SPELLING_CHECKS = 10
 };
 
-/* Leaves `path` NULL where a table that is not required is absent. */
-static bool locate(const om_files *files, const char *given, const char *table, bool required,
+bool om_files_locate(const om_files *files, const char *given, const char *table, bool required,
                    char **path, om_error *error)
 {
     if (given) {
@@ -34,16 +33,18 @@ static bool locate(const om_files *files, const char *given, const char *table, 
     return true;
 }
 
-static bool read_machines(om_input *input, const om_files *files, bool required, om_error *error)
+static bool read_machines(om_input *input, const om_sources *sources, om_error *error)
 {
-    g_autofree char *path = NULL;
-    return locate(files, files->machines, "machines", required, &path, error) &&
-           (!path || om_cluster_read_machines(&input->cluster, path, error));
+    if (sources->machines.path)
+        return om_cluster_read_machines(&input->cluster, sources->machines, error);
+    if (sources->stored)
+        om_cluster_copy_machines(&input->cluster, sources->stored->machines);
+    return true;
 }
 
-static bool read_current(om_input *input, const char *path, om_error *error)
+static bool read_current(om_input *input, om_source source, om_error *error)
 {
-    input->current = om_roster_read(&input->cluster, path, error);
+    input->current = om_roster_read(&input->cluster, source, error);
     if (!input->current)
         return false;
     om_roster_excuse_pinned_gangs(input->current, &input->cluster);
@@ -51,31 +52,31 @@ static bool read_current(om_input *input, const char *path, om_error *error)
         return true;
     const om_stray *first = input->current->strays.at;
     g_autofree char *fault = om_roster_describe(&input->cluster, first);
-    om_warn_at(input->warnings, (om_location){.path = path, .line = first->line},
+    om_warn_at(input->warnings, (om_location){.path = source.path, .line = first->line},
                "%s; of the %d such rows, tasks that no job has are stopped, and those on unknown "
                "nodes are taken as lost",
                fault, input->current->strays.count);
     return true;
 }
 
-static bool read_nodes_and_jobs(om_input *input, const om_files *files, om_error *error)
+static bool read_nodes_and_jobs(om_input *input, const om_sources *sources, om_error *error)
 {
-    g_autofree char *nodes = NULL;
-    g_autofree char *jobs = NULL;
-    return locate(files, files->nodes, "nodes", true, &nodes, error) &&
-           locate(files, files->jobs, "jobs", true, &jobs, error) &&
-           om_cluster_read_nodes(&input->cluster, nodes, error) &&
-           om_cluster_read_jobs(&input->cluster, jobs, error) &&
-           (!files->current || read_current(input, files->current, error));
+    return om_cluster_read_nodes(&input->cluster, sources->nodes, error) &&
+           om_cluster_read_jobs(&input->cluster, sources->jobs, error) &&
+           (!sources->current.path || read_current(input, sources->current, error));
 }
 
-static bool read_profiles(om_input *input, const om_files *files, om_error *error)
+static bool read_profiles(om_input *input, const om_sources *sources, om_error *error)
 {
-    g_autofree char *path = NULL;
+    const om_stored_profiles *stored = sources->stored;
+    for (int m = 0; stored && m < om_keys_count(stored->machine_names); m++)
+        om_cluster_imply_machine(&input->cluster, om_names_get(stored->machine_names, m));
+    input->profile.path = g_strdup(stored ? stored->name : sources->profiles.path);
     g_auto(om_profile_builder) builder;
     om_profile_builder_init(&builder, &input->profile, &input->cluster);
-    return locate(files, files->profiles, "profiles", true, &path, error) &&
-           om_observations_read(path, om_profile_builder_sink(&builder), error) &&
+    om_observation_sink sink = om_profile_builder_sink(&builder);
+    return (stored ? stored->read(stored->context, sink, error)
+                   : om_observations_read(sources->profiles, sink, error)) &&
            om_profile_builder_settle_clocks(&builder, error) &&
            om_profile_builder_average(&builder, error);
 }
@@ -129,14 +130,15 @@ static void warn_of_misspelt_corunners(om_input *input)
     }
 }
 
-static om_input *read_input(const om_files *files, bool whole, om_error *error)
+om_input *om_input_from(const om_sources *sources, om_error *error)
 {
+    bool is_whole = sources->nodes.path;
     g_autoptr(om_input) input = g_new0(om_input, 1);
     input->warnings = input->cluster.warnings = g_ptr_array_new_with_free_func(g_free);
     /* Profiles come last: they are by far the largest, and a slip elsewhere should fail at once. */
-    if (!read_machines(input, files, whole, error) ||
-        (whole && !read_nodes_and_jobs(input, files, error)) ||
-        !read_profiles(input, files, error) || (whole && !match_apps(input, error)))
+    if (!read_machines(input, sources, error) ||
+        (is_whole && !read_nodes_and_jobs(input, sources, error)) ||
+        !read_profiles(input, sources, error) || (is_whole && !match_apps(input, error)))
         return NULL;
     warn_of_unprofiled_machines(input);
     warn_of_misspelt_corunners(input);
@@ -144,14 +146,32 @@ static om_input *read_input(const om_files *files, bool whole, om_error *error)
     return g_steal_pointer(&input);
 }
 
+om_input *om_input_from_files(const om_files *files, bool is_whole,
+                              const om_stored_profiles *stored, om_error *error)
+{
+    g_autofree char *machines = NULL;
+    g_autofree char *nodes = NULL;
+    g_autofree char *jobs = NULL;
+    g_autofree char *profiles = NULL;
+    bool needs_machines = is_whole && !(stored && stored->machines->machines.count > 0);
+    if (!om_files_locate(files, files->machines, "machines", needs_machines, &machines, error) ||
+        (is_whole && !(om_files_locate(files, files->nodes, "nodes", true, &nodes, error) &&
+                       om_files_locate(files, files->jobs, "jobs", true, &jobs, error))) ||
+        (!stored && !om_files_locate(files, files->profiles, "profiles", true, &profiles, error)))
+        return NULL;
+    return om_input_from(&(om_sources){om_file(machines), om_file(profiles), om_file(nodes),
+                                       om_file(jobs), om_file(files->current), stored},
+                         error);
+}
+
 om_input *om_input_read(const om_files *files, om_error *error)
 {
-    return read_input(files, true, error);
+    return om_input_from_files(files, true, NULL, error);
 }
 
 om_input *om_input_read_profiles(const om_files *files, om_error *error)
 {
-    return read_input(files, false, error);
+    return om_input_from_files(files, false, NULL, error);
 }
 
 bool om_input_require_cluster(const om_input *input, om_error *error)

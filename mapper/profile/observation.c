@@ -15,15 +15,33 @@ static const om_column COLUMNS[] = {
     [OM_FIELD_CORUNNERS] = {"corunners", OM_OPTIONAL},
     [OM_FIELD_WATTS] = {"watts", OM_OPTIONAL},
     [OM_FIELD_PACKAGE_WATTS] = {"package_watts", OM_OPTIONAL},
+    [OM_FIELD_UNIX_SECONDS] = {"unix_seconds", OM_OPTIONAL},
 };
 
 /* Ratios of any two rates, and their sums, then stay far inside a double's range. */
 static const double LEAST_VALUE = 1e-24;
 static const double MOST_VALUE = 1e24;
 
+static const om_range TIME_RANGE = {0, 1e11, 0};
+
 const char *om_observation_field_name(om_observation_field field)
 {
     return COLUMNS[field].name;
+}
+
+static bool is_within(double number, om_range range)
+{
+    return isnan(number) || (number >= range.least && number <= range.most);
+}
+
+bool om_observation_is_sound(const om_observation *observation)
+{
+    double value = observation->value;
+    return (value == 0 || (value >= LEAST_VALUE && value <= MOST_VALUE)) &&
+           (observation->mhz == 0 || is_within(observation->mhz, OM_MHZ_RANGE)) &&
+           is_within(observation->watts, OM_WATTS_RANGE) &&
+           is_within(observation->package_watts, OM_WATTS_RANGE) &&
+           is_within((double)observation->unix_seconds, TIME_RANGE);
 }
 
 static void read_value(om_table *table, om_observation *observation)
@@ -73,11 +91,13 @@ static void read_row(om_table *table, om_observation *observation, const char **
     read_value(table, observation);
     observation->watts = om_table_number(table, OM_FIELD_WATTS, OM_WATTS_RANGE);
     observation->package_watts = om_table_number(table, OM_FIELD_PACKAGE_WATTS, OM_WATTS_RANGE);
+    observation->unix_seconds =
+        (gint64)om_table_number(table, OM_FIELD_UNIX_SECONDS, TIME_RANGE);
 }
 
-bool om_observations_read(const char *path, om_observation_sink sink, om_error *error)
+bool om_observations_read(om_source source, om_observation_sink sink, om_error *error)
 {
-    om_table *table = om_table_open(path, (om_schema){COLUMNS, OM_FIELD_COUNT}, error);
+    om_table *table = om_table_open(source, (om_schema){COLUMNS, OM_FIELD_COUNT}, error);
     om_location columns[OM_FIELD_COUNT];
     for (int field = 0; field < OM_FIELD_COUNT; field++)
         columns[field] = om_table_at(table, field);

@@ -2,7 +2,7 @@
 #ifndef OM_PROFILE_OBSERVATION_H
 #define OM_PROFILE_OBSERVATION_H
 
-#include "base/error.h"
+#include "base/table.h"
 
 /* The columns of profiles.csv. */
 typedef enum {
@@ -15,6 +15,7 @@ typedef enum {
     OM_FIELD_CORUNNERS,
     OM_FIELD_WATTS,
     OM_FIELD_PACKAGE_WATTS,
+    OM_FIELD_UNIX_SECONDS,
     OM_FIELD_COUNT,
 } om_observation_field;
 
@@ -27,6 +28,8 @@ typedef struct {
     om_observation_field unit;   /* IPS, RATE or SECONDS */
     double value;                /* in that unit; 0 means that it cannot run */
     double watts, package_watts; /* NaN if not given */
+    gint64 unix_seconds;         /* when it was measured; 0 if not given */
+    double weight;               /* in the mean of its repeats; 0 in every row if all count alike */
 
     int line;
     const om_location *columns; /* where each field is in the source, for messages */
@@ -38,7 +41,10 @@ typedef struct {
 } om_observation_sink;
 
 /* Hands every row of a profiles table to `sink`. */
-bool om_observations_read(const char *path, om_observation_sink sink, om_error *error);
+bool om_observations_read(om_source source, om_observation_sink sink, om_error *error);
+
+/* Whether its numbers are in the ranges that a table's must be in. */
+bool om_observation_is_sound(const om_observation *observation);
 
 const char *om_observation_field_name(om_observation_field field);
 

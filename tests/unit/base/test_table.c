@@ -16,7 +16,7 @@ static char *read_all(const char *text)
     char *path = write_file(text);
     om_error error;
     GString *rows = g_string_new(NULL);
-    om_table *table = om_table_open(path, (om_schema){COLUMNS, COLUMN_COUNT}, &error);
+    om_table *table = om_table_open(om_file(path), (om_schema){COLUMNS, COLUMN_COUNT}, &error);
     while (om_table_next(table)) {
         const char *name = om_table_name(table, NAME);
         double speed = om_table_number(table, TOP_SPEED, (om_range){0, 1e9, -1});

@@ -1,0 +1,188 @@
+/* What one more task would get on a node, and what that is worth.
+ *
+ * The score is in two parts. The change in the node's potential holds only while the task and its
+ * neighbours are together. The task's affinity for the machine type holds for all its life, beside
+ * whoever comes next. Either of two tasks is as likely to end first, so each part counts half. */
+#include <oppmap/limits.h>
+
+#include "place/online/live.h"
+
+static const double TIME_TOGETHER = 0.5;
+
+static bool avoids(const om_live_job *job, const om_live_job *other)
+{
+    return om_keys_count(&job->avoids) > 0 && om_names_find(&job->avoids, other->name) >= 0;
+}
+
+/* Tasks that nobody has seen yet could be in any rack. */
+static bool is_rack_full(const om_live_node *node, const om_live_job *job)
+{
+    return job->in_rack && node->rack &&
+           om_job_tasks_in_rack(job, node->rack) + job->unseen >= job->kind->rules.max_per_rack;
+}
+
+om_rule om_node_bars(const om_placer *placer, const om_live_node *node, const om_live_job *job)
+{
+    const om_live_job *holder = om_reserve_holder(placer, node);
+    if (holder && holder != job)
+        return OM_RULE_SLOTS;
+    for (int i = 0; i < node->tenants.count; i++)
+        if (avoids(job, node->tenants.at[i]->job) || avoids(node->tenants.at[i]->job, job))
+            return OM_RULE_AVOID;
+    return is_rack_full(node, job) ? OM_RULE_MAX_PER_RACK : OM_RULE_NONE;
+}
+
+static om_clock_aim aim_for(const om_placer *placer, const om_live_node *node, bool is_final)
+{
+    om_clock_aim aim = {om_quotes_watt_price(placer->quotes), INFINITY, is_final};
+    if (node && om_placer_has_cap(placer))
+        aim.most_watts = placer->unknown_watts > 0
+                             ? NAN
+                             : placer->settings.goal.power_cap_watts * (1 + OM_ROUNDING) -
+                                   placer->totals.watts + node->watts -
+                                   om_problem_node_empty_watts(&placer->problem, node->site->machine);
+    return aim;
+}
+
+static double potential(const om_placer *placer, const om_site *site, om_mix mix, double profit,
+                        int free_slots)
+{
+    om_share quoted[OM_MAX_SLOTS];
+    for (int i = 0; i < mix.size; i++)
+        quoted[i] = (om_share){placer->kinds.at[mix.shares[i].id / 2]->quote, mix.shares[i].count};
+    return om_quotes_potential(placer->quotes, site->market, profit, quoted, mix.size, free_slots);
+}
+
+static double group_potential(const om_placer *placer, om_open_group *group)
+{
+    if (group->potential_of_pricing == placer->pricing)
+        return group->potential;
+    om_mix mix = {group->site->machine, 0, group->size, group->shares};
+    om_clocking clocking = {0};
+    if (mix.size > 0)
+        om_clocking_choose(&placer->problem, mix, aim_for(placer, NULL, false), &clocking);
+    group->potential_of_pricing = placer->pricing;
+    return group->potential =
+               potential(placer, group->site, mix, clocking.profit, group->free_slots);
+}
+
+/* A task away from its data is slower for all its life, too. */
+static double affinity(const om_placer *placer, const om_site *site, int task_class, int setting)
+{
+    const om_kind *kind = placer->kinds.at[task_class / 2];
+    const om_task_class *task = &placer->problem.tasks.at[task_class];
+    double solo = placer->model->rates->settings[setting].apps[task->shape.app].solo;
+    double loss = task_class % 2 ? task->worth * solo * (1 - kind->rules.remote_speed) : 0;
+    return om_quotes_affinity(placer->quotes, site->market, kind->quote) - loss;
+}
+
+om_rule om_group_offer(om_placer *placer, om_open_group *group, int task_class, double *score)
+{
+    const om_kind *kind = placer->kinds.at[task_class / 2];
+    if (!om_kind_suits(kind, group->site))
+        return OM_RULE_REQUIRES;
+    if (kind->rules.slots > group->free_slots)
+        return OM_RULE_SLOTS;
+    if (!kind->is_profiled)
+        return OM_RULE_CANNOT_RUN;
+
+    om_share shares[OM_MAX_SLOTS];
+    for (int i = 0; i < group->size; i++)
+        shares[i] = group->shares[i];
+    om_mix mix = {group->site->machine, 0,
+                  om_shares_add(shares, group->size, (om_share){task_class, 1}), shares};
+    om_clocking clocking;
+    om_rule rule = om_clocking_choose(&placer->problem, mix,
+                                      aim_for(placer, group->nodes.head->data, false), &clocking);
+    if (rule)
+        return rule;
+    double change = potential(placer, group->site, mix, clocking.profit,
+                              group->free_slots - kind->rules.slots) -
+                    group_potential(placer, group);
+    *score = (TIME_TOGETHER * change +
+              (1 - TIME_TOGETHER) * affinity(placer, group->site, task_class, clocking.setting)) /
+             om_quotes_unit(placer->quotes);
+    return OM_RULE_NONE;
+}
+
+om_rule om_node_offer(om_placer *placer, om_live_node *node, om_live_job *job, om_offer *offer)
+{
+    *offer = (om_offer){.job = job, .node = node, .is_alone = true};
+    if (!node->group)
+        return node->is_up ? OM_RULE_SLOTS : OM_RULE_STATE;
+    om_rule rule = om_group_offer(placer, node->group, om_job_class(job, node), &offer->score);
+    return rule ? rule : om_node_bars(placer, node, job);
+}
+
+int om_site_capacity(const om_placer *placer, const om_site *site, int task_class)
+{
+    const om_kind *kind = placer->kinds.at[task_class / 2];
+    om_mix alone = {site->machine, 0, 1, &(om_share){task_class, 1}};
+    om_clocking clocking;
+    return kind->is_profiled && om_kind_suits(kind, site) &&
+                   !om_clocking_choose(&placer->problem, alone, aim_for(placer, NULL, false),
+                                       &clocking)
+               ? om_problem_most_on_node(&placer->problem, site->machine, task_class, true)
+               : 0;
+}
+
+int om_node_capacity(const om_placer *placer, const om_live_node *node, const om_live_job *job)
+{
+    int tasks = om_site_capacity(placer, node->site, om_job_class(job, node));
+    return is_rack_full(node, job) ? 0 : MIN(tasks, node->slots / job->kind->rules.slots);
+}
+
+static om_mix mix_with(const om_live_node *node, const om_live_job *added, om_share *shares)
+{
+    om_mix mix = om_node_mix(node, shares);
+    if (added)
+        mix.size = om_shares_add(shares, mix.size, (om_share){om_job_class(added, node), 1});
+    return mix;
+}
+
+int om_node_best_mhz(const om_placer *placer, const om_live_node *node, const om_live_job *added)
+{
+    const om_profile *profile = &placer->model->input->profile;
+    const int *first = &profile->first_setting[node->site->machine];
+    if (node->tenants.count == 0 && !added)
+        return 0;
+    om_clocking clocking = {.setting = first[0] < first[1] ? first[0] : -1};
+    om_share shares[OM_MAX_SLOTS];
+    om_mix mix = first[1] - first[0] > 1 ? mix_with(node, added, shares) : (om_mix){0};
+    if (mix.size <= 0)
+        return om_profile_mhz(profile, clocking.setting);
+
+    om_clock_aim aim = aim_for(placer, node, true);
+    om_rule rule = om_clocking_choose(&placer->problem, mix, aim, &clocking);
+    /* A node that is over the cap draws as little as it can. One that cannot be judged stays as it is. */
+    if (rule == OM_RULE_POWER_CAP && !isnan(aim.most_watts))
+        rule = om_clocking_choose(
+            &placer->problem, mix,
+            (om_clock_aim){1e6 * om_quotes_unit(placer->quotes), INFINITY, true}, &clocking);
+    return om_profile_mhz(profile,
+                          rule ? om_profile_nearest_setting(profile, mix.node_class, node->mhz)
+                               : clocking.setting);
+}
+
+double om_node_speed(const om_placer *placer, const om_live_node *node, const om_live_job *job,
+                     int mhz, bool is_added)
+{
+    om_share shares[OM_MAX_SLOTS];
+    double speeds[OM_MAX_SLOTS];
+    om_mix mix = mix_with(node, is_added ? job : NULL, shares);
+    mix.setting = om_profile_nearest_setting(&placer->model->input->profile, mix.node_class, mhz);
+    om_score score;
+    if (mix.size <= 0 || mix.setting < 0 || om_problem_score(&placer->problem, mix, &score, speeds))
+        return NAN;
+    int member = 0;
+    while (shares[member].id != om_job_class(job, node))
+        member++;
+    return speeds[member] * job->kind->speed_scale;
+}
+
+void om_node_seat(om_placer *placer, om_live_node *node, om_live_job *job, om_stay task)
+{
+    node->mhz = om_node_best_mhz(placer, node, job);
+    om_stay_add(placer, node, job, task);
+    om_node_refresh(placer, node);
+}
