@@ -28,9 +28,13 @@ find_package(PkgConfig REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET glib-2.0>=2.68)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(PROTOBUF_C REQUIRED IMPORTED_TARGET libprotobuf-c)
+pkg_check_modules(NETWORK REQUIRED IMPORTED_TARGET
+  libevent_core>=2.1.12 libevent_extra libevent_openssl libnghttp2>=1.47 openssl>=3)
 find_library(GLPK_LIBRARY glpk REQUIRED)
 find_library(CSV_LIBRARY csv REQUIRED)
 
+add_subdirectory(proto)
 add_subdirectory(mapper)
 if(OPPMAP_TESTS)
   enable_testing()

@@ -16,11 +16,12 @@ add_layer(cluster om_base)
 add_layer(profile om_cluster)
 add_layer(place om_profile ${GLPK_LIBRARY})
 add_layer(report om_base PkgConfig::JANSSON)
+add_layer(rpc om_base om_proto PkgConfig::NETWORK)
 add_layer(cli om_report)
 target_compile_definitions(om_cli PRIVATE OM_VERSION="${PROJECT_VERSION}")
 
 add_library(liboppmap STATIC)
-target_link_libraries(liboppmap PUBLIC om_base om_cluster om_profile om_place om_report)
+target_link_libraries(liboppmap PUBLIC om_base om_cluster om_profile om_place om_report om_proto om_rpc)
 
 add_executable(oppmap)
 target_link_libraries(oppmap PRIVATE om_cli liboppmap)

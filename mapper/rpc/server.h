@@ -1,4 +1,5 @@
-/* A gRPC server on an event loop, with health and reflection. Use it from the loop's thread only. */
+/* A gRPC server on an event loop, with health and reflection. Use it from the loop's thread only.
+ */
 #ifndef OM_RPC_SERVER_H
 #define OM_RPC_SERVER_H
 
@@ -23,7 +24,7 @@ typedef struct {
     const char *address; /* HOST:PORT; port 0 takes any free one */
     const om_gate *gate; /* must outlive the server */
     int most_connections;
-    double idle_seconds; /* after which a connection with no calls is closed */
+    double idle_seconds;      /* after which a connection with no calls is closed */
     const om_method *methods; /* must outlive the server */
     int method_count;
     /* Told of each call as it ends. `method` is -1 unless it is one of those above. */
