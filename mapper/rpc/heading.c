@@ -80,4 +80,6 @@ void om_heading_judge(om_call *call)
                        "grpc-timeout: it must be up to 8 digits and a unit, such as 250m");
     else if (call->connection->server->is_draining && !is_public)
         om_call_dismiss(call);
+    else
+        call->is_accepted = true;
 }

@@ -1,5 +1,4 @@
-/* A gRPC server on an event loop, with health and reflection. Use it from the loop's thread only.
- */
+/* A gRPC server on an event loop, with health and reflection. Use it on the loop's thread only. */
 #ifndef OM_RPC_SERVER_H
 #define OM_RPC_SERVER_H
 

@@ -82,7 +82,9 @@ struct om_call {
 
     om_call_watcher watcher;
     struct event *timer;
-    bool is_handled, is_deferred, is_ended, owes_drained;
+    bool is_accepted; /* its headers are in order */
+    bool is_handled;  /* its handler has had its one message */
+    bool is_deferred, is_ended, owes_drained;
 };
 
 /* connection.c */

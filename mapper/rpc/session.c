@@ -44,7 +44,7 @@ static int on_data(nghttp2_session *session, uint8_t flags, int32_t stream, cons
 {
     (void)flags, (void)connection;
     om_call *call = open_call(session, stream);
-    if (call)
+    if (call && call->is_accepted)
         om_request_feed(call, bytes, size);
     return 0;
 }
@@ -56,7 +56,7 @@ static int on_frame_received(nghttp2_session *session, const nghttp2_frame *fram
     om_call *call = open_call(session, frame->hd.stream_id);
     if (call && opens_request(frame))
         om_heading_judge(call);
-    if (call && !call->is_ended && ends_stream(frame))
+    if (call && call->is_accepted && ends_stream(frame))
         om_request_end(call);
     return 0;
 }

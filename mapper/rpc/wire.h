@@ -1,6 +1,5 @@
 /* Messages to and from bytes, with the checks that protobuf-c leaves out. Any thread may call
- * these.
- */
+ * these. */
 #ifndef OM_RPC_WIRE_H
 #define OM_RPC_WIRE_H
 
