@@ -91,12 +91,16 @@ static bool connect_anew(om_channel *channel, double deadline, om_error *error)
                    fault, may_want_tls ? "; if the server uses TLS, name its authority" : "");
 }
 
-/* Reads what came since the last call, which may be the server's goodbye. */
+/* False once the server has said goodbye. */
+static bool may_call(const om_channel *channel)
+{
+    return nghttp2_session_check_request_allowed(channel->link.session);
+}
+
+/* Reads what has come since the last call. */
 static bool is_usable(om_channel *channel)
 {
-    om_link *link = &channel->link;
-    return link->session && om_link_receive(link) &&
-           nghttp2_session_check_request_allowed(link->session);
+    return channel->link.session && om_link_receive(&channel->link) && may_call(channel);
 }
 
 static int32_t submit(om_channel *channel, om_attempt *attempt, double deadline)
@@ -131,8 +135,8 @@ static bool run(om_channel *channel, om_attempt *attempt, double deadline)
     const char *fault = stream < 0 ? nghttp2_strerror(stream) : NULL;
     while (!fault && !is_settled(attempt))
         fault = advance(channel, deadline, "the call's deadline passed");
-    /* Hanging up cancels the call, and spares reading the rest of its reply. */
-    if (fault || !attempt->is_closed) {
+    /* Hanging up cancels an unfinished call, and lets a server that is draining go. */
+    if (fault || !attempt->is_closed || !may_call(channel)) {
         nghttp2_session_set_stream_user_data(channel->link.session, stream, NULL);
         disconnect(channel);
     }

@@ -51,7 +51,7 @@ static bool is_spent(const om_connection *connection, double now)
         return true;
     return connection->calls.length == 0 && !om_link_wants_to_send(&connection->link) &&
            (now - connection->active_at > OM_RPC_LINGER_SECONDS ||
-            om_link_is_delivered(&connection->link));
+            (!connection->must_linger && om_link_is_delivered(&connection->link)));
 }
 
 static void await_next_turn(om_connection *connection)
@@ -146,6 +146,8 @@ void om_connection_drain(om_connection *connection)
 {
     if (connection->calls.length == 0)
         return;
+    /* A client that writes to a closed socket may drop the replies that it has not yet read. */
+    connection->must_linger = om_connection_is_working(connection);
     /* The GOAWAY that names the last stream follows when the connection closes. */
     nghttp2_submit_shutdown_notice(connection->link.session);
     om_connection_wake(connection);

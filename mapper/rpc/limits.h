@@ -18,7 +18,7 @@ enum {
 
     OM_RPC_HANDSHAKE_SECONDS = 10, /* to connect, shake hands and exchange settings */
     OM_RPC_STALL_SECONDS = 30,     /* for a request or a reply that makes no progress */
-    OM_RPC_LINGER_SECONDS = 2,     /* for a closing connection's last reply to be acknowledged */
+    OM_RPC_LINGER_SECONDS = 2,     /* for the last reply to be taken, before closing */
     OM_RPC_KEEPALIVE_SECONDS = 60, /* of silence, before TCP checks that the peer is there */
     OM_RPC_SWEEP_MS = 100,         /* between checks of these times */
 };

@@ -53,6 +53,7 @@ typedef struct {
     double waiting_at; /* when it began to wait for room to write; 0 if it does not */
     bool is_greeted;   /* the client's settings have arrived */
     bool is_proven;    /* a call that the gate admitted has reached its handler */
+    bool must_linger;  /* a drain found it working, so the client gets time to hang up first */
     bool is_in_turn, is_paused, owes_drained;
 } om_connection;
 

@@ -11,8 +11,8 @@ typedef struct {
     GQueue streams; /* bufferevents, the oldest first */
 } om_visitors;
 
-/* For evhttp_set_bevcb. At the limit, it drops the oldest connection. */
-struct bufferevent *om_visitors_admit(struct event_base *loop, void *visitors);
+/* For evhttp_set_bevcb, with an om_visitors. At the limit, it drops the oldest connection. */
+struct bufferevent *om_visitors_admit(struct event_base *loop, void *context);
 
 /* Closes the sockets that evhttp has finished with. */
 void om_visitors_sweep(om_visitors *visitors);
