@@ -4,10 +4,10 @@
 
 typedef enum {
     OM_OK,
-    OM_ERROR_INPUT,    /* a table is wrong, or lacks what the settings need */
-    OM_ERROR_SETTINGS, /* a setting is out of range */
-    OM_ERROR_SYSTEM,   /* a file could not be read or written */
-    OM_ERROR_INTERNAL, /* a fault in oppmap, such as a plan that failed its own check */
+    OM_ERROR_INPUT,        /* a table is wrong, or lacks what the settings need */
+    OM_ERROR_SETTINGS,     /* a setting is out of range */
+    OM_ERROR_SYSTEM,       /* a file could not be read or written */
+    OM_ERROR_INTERNAL,     /* a fault in oppmap, such as a plan that failed its own check */
     OM_ERROR_UNKNOWN_NAME, /* a node or job has not been reported */
     OM_ERROR_CONFLICT,     /* a batch's id is taken by another batch */
     OM_ERROR_LIMIT,        /* a message is too large, or a queue or the disk is full */

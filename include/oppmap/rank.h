@@ -39,13 +39,12 @@ typedef struct {
     int app_count;
     /* At [row x app_count + column], the share of its solo rate that the row's app loses beside the
      * column's: INFINITY if it cannot run, and NaN if that was not measured. */
-    float *losses;
+    const float *losses;
 } om_heat_map;
 
-/* Fills a map of the first `app_count` ranked apps, whose `losses` the caller has allocated.
- * `machine` is below rank->machine_count. False if it has no pair of those apps. */
-bool om_rank_heat_map(const om_input *input, const om_rank *rank, int machine, int app_count,
-                      om_heat_map *map);
+/* Fills a map of the first 200 ranked apps, which lasts until the next. `machine` is below
+ * rank->machine_count. False if it has no pair of those apps. */
+bool om_rank_heat_map(om_rank *rank, int machine, om_heat_map *map);
 
 /* Takes NULL. */
 void om_rank_free(om_rank *rank);

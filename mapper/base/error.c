@@ -20,28 +20,34 @@ bool om_fail(om_error *error, om_error_code code, const char *format, ...)
     return false;
 }
 
-/* The length of a list's name; 0 if the path is a file's. */
-static int list_name_length(const char *path)
+/* The length of a field's name; 0 if the path is a file's. */
+static int field_name_length(const char *path)
 {
-    return path && g_str_has_suffix(path, "[]") ? (int)strlen(path) - 2 : 0;
+    int length = path ? (int)strlen(path) : 0;
+    if (length > 1 && path[length - 1] == '.' && g_ascii_isalpha(path[length - 2]))
+        return length - 1;
+    return length > 2 && g_str_has_suffix(path, "[]") ? length - 2 : 0;
 }
 
 om_row_name om_name_row(const char *path, int line)
 {
     om_row_name name;
+    int length = field_name_length(path);
     if (line < 0)
         g_snprintf(name.text, sizeof name.text, "stored row %d", -line);
-    else if (list_name_length(path) > 0)
-        g_snprintf(name.text, sizeof name.text, "%.*s[%d]", list_name_length(path), path, line - 1);
-    else
+    else if (length == 0)
         g_snprintf(name.text, sizeof name.text, "line %d", line);
+    else if (path[length] == '.')
+        g_snprintf(name.text, sizeof name.text, "%.*s", length, path);
+    else
+        g_snprintf(name.text, sizeof name.text, "%.*s[%d]", length, path, line - 1);
     return name;
 }
 
 G_GNUC_PRINTF(2, 0) static char *locate(om_location at, const char *format, va_list arguments)
 {
     GString *text = g_string_new(at.path);
-    int list = list_name_length(at.path);
+    int list = field_name_length(at.path);
     if (list > 0)
         g_string_truncate(text, at.line != 0 ? 0 : list);
     if (at.line != 0)

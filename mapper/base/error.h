@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 /* A place in a table. The column is left out of messages when it is NULL, the line when 0. Lines
- * below 0 count the rows of a database. A path such as "jobs[]" is a list in a message, whose line 4
- * reads as jobs[3]. */
+ * below 0 count the rows of a database. A path such as "jobs[]" is a list in a message, whose line
+ * 4 reads as jobs[3], and one such as "job." is a single message. */
 typedef struct {
     const char *path;
     int line;

@@ -29,7 +29,8 @@ void om_grid_add_number(om_grid *grid, double number)
     if (number >= 0 && number < 1e15 && number == floor(number))
         om_number_write_whole(digits, (int64_t)number, 1);
     /* Messages quote cells, and should say 0.1 where that is what was given. */
-    else if (g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.15g", number), NULL) != number)
+    else if (g_ascii_strtod(g_ascii_formatd(digits, sizeof digits, "%.15g", number), NULL) !=
+             number)
         g_ascii_dtostr(digits, sizeof digits, number);
     om_grid_add_text(grid, digits);
 }

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include <oppmap/database.h>
 #include <signal.h>
 
 static volatile sig_atomic_t interrupted;
@@ -52,20 +53,41 @@ static void warn_of_idle_options(const om_arguments *arguments)
     if (settings->objective != OM_OBJECTIVE_ENERGY && settings->max_slowdown != usual.max_slowdown)
         om_cli_tell("warning",
                     (const char *[]){"--max-slowdown counts only with --objective energy", NULL});
-    if (!arguments->files.current && settings->min_gain != usual.min_gain)
+    if (!om_arguments_replan(arguments) && settings->min_gain != usual.min_gain)
         om_cli_tell("warning", (const char *[]){"--min-gain counts only with --current", NULL});
+}
+
+static om_input *read_input(const om_command *command, const om_arguments *arguments,
+                            om_error *error)
+{
+    bool is_whole = command->options & OM_OPTIONS_CLUSTER;
+    if (arguments->database)
+        return (is_whole ? om_database_read_input : om_database_read_profiles)(
+            arguments->database, &arguments->files, error);
+    return (is_whole ? om_input_read : om_input_read_profiles)(&arguments->files, error);
+}
+
+static int run_on_server(const om_command *command, const om_arguments *arguments)
+{
+    om_error error;
+    om_client *client = om_client_new(arguments->server, &arguments->access, &error);
+    int status = client ? command->run_on_server(arguments, client) : om_cli_fail(&error);
+    om_client_free(client);
+    return status;
 }
 
 int om_cli_run(const om_command *command, om_arguments *arguments)
 {
+    warn_of_idle_options(arguments);
+    if (command->run_alone)
+        return command->run_alone(arguments);
+    if (arguments->server)
+        return run_on_server(command, arguments);
     om_error error;
-    bool needs_cluster = command->options & OM_OPTIONS_CLUSTER;
-    g_autoptr(om_input) input =
-        (needs_cluster ? om_input_read : om_input_read_profiles)(&arguments->files, &error);
+    g_autoptr(om_input) input = read_input(command, arguments, &error);
     if (!input)
         return om_cli_fail(&error);
     om_cli_tell("warning", om_input_warnings(input));
-    warn_of_idle_options(arguments);
     if (command->options & OM_OPTIONS_EFFORT)
         catch_interrupts(&arguments->settings);
     return command->run(arguments, input);

@@ -9,7 +9,8 @@ static int run(const om_arguments *arguments, const om_input *input)
     if (comparison->was_cut_short)
         om_cli_tell("note",
                     (const char *[]){"the search was cut short, so gains may be too low", NULL});
-    om_report_comparison(&arguments->output, input, comparison);
+    g_autoptr(om_rank) rank = om_cli_wants_rank(arguments) ? om_rank_compute(input) : NULL;
+    om_report_comparison(&arguments->output, rank, comparison);
     om_comparison_free(comparison);
     return OM_EXIT_DONE;
 }

@@ -5,9 +5,9 @@
 #include "base/spelling.h"
 #include "cli/cli.h"
 
-static const om_command *const COMMANDS[] = {&om_command_plan,    &om_command_explain,
-                                             &om_command_check,   &om_command_rank,
-                                             &om_command_compare, &om_command_frontier};
+static const om_command *const COMMANDS[] = {
+    &om_command_plan,    &om_command_explain,  &om_command_check, &om_command_rank,
+    &om_command_compare, &om_command_frontier, &om_command_serve};
 
 static void print_usage(FILE *stream)
 {

@@ -5,96 +5,110 @@
 #include "base/error.h"
 #include "base/number.h"
 
-typedef enum {
-    FLAG,
-    PATH,
-    NUMBER,
-    SEED,
-    COUNT,
-    CHOICE
-} option_kind;
-
+/* One that any command may take, by naming its group. */
 typedef struct {
-    const char *name;
     unsigned group;
-    option_kind kind;
-    size_t offset;
-    const char *value_name;
-    const char *const *choices;
-    const char *help;
-} option;
+    om_option option;
+} shared_option;
 
 #define AT(member) offsetof(om_arguments, member)
 
-static const option OPTIONS[] = {
-    {"objective", OM_OPTIONS_GOAL, CHOICE, AT(settings.objective), "NAME", om_objective_names,
-     "What to aim for"},
-    {"power-cap", OM_OPTIONS_GOAL, NUMBER, AT(settings.power_cap_watts), "WATTS", NULL,
-     "The most that the whole cluster may draw"},
-    {"power-down", OM_OPTIONS_POWER_DOWN, FLAG, AT(settings.power_down), NULL, NULL,
-     "Empty nodes sleep, and draw sleep_watts"},
-    {"max-slowdown", OM_OPTIONS_METHOD, NUMBER, AT(settings.max_slowdown), "SHARE", NULL,
-     "Speed that a job may lose to save energy"},
-    {"current", OM_OPTIONS_CURRENT, PATH, AT(files.current), "FILE", NULL,
-     "The placement that runs now, as plan writes it in CSV"},
-    {"max-moves", OM_OPTIONS_CURRENT, COUNT, AT(settings.max_moves), "N", NULL,
-     "The most running tasks to move or stop"},
-    {"min-gain", OM_OPTIONS_MIN_GAIN, NUMBER, AT(settings.min_gain), "SHARE", NULL,
-     "What a move must earn, of an average task's part"},
-    {"steps", OM_OPTIONS_STEPS, FLAG, AT(output.lists_steps), NULL, NULL,
-     "In CSV, list the steps from --current and not the tasks"},
-    {"policy", OM_OPTIONS_POLICY, CHOICE, AT(settings.policy), "NAME", om_policy_names,
-     "What the solver may know"},
-    {"solver", OM_OPTIONS_METHOD, CHOICE, AT(settings.solver), "NAME", om_solver_names,
-     "How to solve"},
-    {"time-limit", OM_OPTIONS_EFFORT, NUMBER, AT(settings.time_limit_seconds), "SECONDS", NULL,
-     "Then take the best plan so far"},
-    {"gap", OM_OPTIONS_EFFORT, NUMBER, AT(settings.gap), "SHARE", NULL,
-     "Stop when proven this near the optimum"},
-    {"seed", OM_OPTIONS_EFFORT, SEED, AT(settings.seed), "N", NULL, "For random choices"},
-    {"machines", OM_OPTIONS_PROFILES, PATH, AT(files.machines), "FILE", NULL,
-     "Use this, not DIR/machines.csv"},
-    {"profiles", OM_OPTIONS_PROFILES, PATH, AT(files.profiles), "FILE", NULL,
-     "Use this, not DIR/profiles.csv"},
-    {"nodes", OM_OPTIONS_CLUSTER, PATH, AT(files.nodes), "FILE", NULL,
-     "Use this, not DIR/nodes.csv"},
-    {"jobs", OM_OPTIONS_CLUSTER, PATH, AT(files.jobs), "FILE", NULL, "Use this, not DIR/jobs.csv"},
-    {"format", OM_OPTIONS_OUTPUT, CHOICE, AT(output.format), "NAME", om_format_names,
-     "How to print"},
-    {"all", OM_OPTIONS_OUTPUT, FLAG, AT(output.show_all), NULL, NULL,
-     "Show a table's every row, and long texts whole"},
+static const shared_option OPTIONS[] = {
+    {OM_OPTIONS_GOAL,
+     {"objective", OM_ONE_WORD, AT(settings.objective), "NAME", om_objective_names,
+      "What to aim for"}},
+    {OM_OPTIONS_GOAL,
+     {"power-cap", OM_NUMBER, AT(settings.power_cap_watts), "WATTS", NULL,
+      "The most that the whole cluster may draw"}},
+    {OM_OPTIONS_POWER_DOWN,
+     {"power-down", OM_FLAG, AT(settings.power_down), NULL, NULL,
+      "Empty nodes sleep, and draw sleep_watts"}},
+    {OM_OPTIONS_SLOWDOWN,
+     {"max-slowdown", OM_NUMBER, AT(settings.max_slowdown), "SHARE", NULL,
+      "Speed that a job may lose to save energy"}},
+    {OM_OPTIONS_CURRENT,
+     {"current", OM_WORD, AT(files.current), "FILE", NULL,
+      "The placement that runs now, as plan writes it in CSV"}},
+    {OM_OPTIONS_CURRENT,
+     {"max-moves", OM_WHOLE, AT(settings.max_moves), "N", NULL,
+      "The most running tasks to move or stop"}},
+    {OM_OPTIONS_MIN_GAIN,
+     {"min-gain", OM_NUMBER, AT(settings.min_gain), "SHARE", NULL,
+      "What a move must earn, of an average task's part"}},
+    {OM_OPTIONS_STEPS,
+     {"steps", OM_FLAG, AT(output.lists_steps), NULL, NULL,
+      "In CSV, list the steps from --current and not the tasks"}},
+    {OM_OPTIONS_POLICY,
+     {"policy", OM_ONE_WORD, AT(settings.policy), "NAME", om_policy_names,
+      "What the solver may know"}},
+    {OM_OPTIONS_METHOD,
+     {"solver", OM_ONE_WORD, AT(settings.solver), "NAME", om_solver_names, "How to solve"}},
+    {OM_OPTIONS_EFFORT,
+     {"time-limit", OM_NUMBER, AT(settings.time_limit_seconds), "SECONDS", NULL,
+      "Then take the best plan so far"}},
+    {OM_OPTIONS_EFFORT,
+     {"gap", OM_NUMBER, AT(settings.gap), "SHARE", NULL, "Stop when proven this near the optimum"}},
+    {OM_OPTIONS_EFFORT, {"seed", OM_SEED, AT(settings.seed), "N", NULL, "For random choices"}},
+    {OM_OPTIONS_PROFILES,
+     {"machines", OM_WORD, AT(files.machines), "FILE", NULL, "Use this, not DIR/machines.csv"}},
+    {OM_OPTIONS_PROFILES,
+     {"profiles", OM_WORD, AT(files.profiles), "FILE", NULL, "Use this, not DIR/profiles.csv"}},
+    {OM_OPTIONS_CLUSTER,
+     {"nodes", OM_WORD, AT(files.nodes), "FILE", NULL, "Use this, not DIR/nodes.csv"}},
+    {OM_OPTIONS_CLUSTER,
+     {"jobs", OM_WORD, AT(files.jobs), "FILE", NULL, "Use this, not DIR/jobs.csv"}},
+    {OM_OPTIONS_DATABASE,
+     {"db", OM_WORD, AT(database), "FILE", NULL, "The service's profile database"}},
+    {OM_OPTIONS_SERVER,
+     {"server", OM_WORD, AT(server), "HOST:PORT", NULL,
+      "Ask this service, which has the profiles; DIR is optional"}},
+    {OM_OPTIONS_STEPS,
+     {"from-running", OM_FLAG, AT(from_running), NULL, NULL,
+      "Take --current from what that service knows to be running"}},
+    {OM_OPTIONS_ACCESS,
+     {"tls-cert", OM_WORD, AT(access.certificate), "FILE", NULL, "This side's certificate"}},
+    {OM_OPTIONS_ACCESS, {"tls-key", OM_WORD, AT(access.key), "FILE", NULL, "Its private key"}},
+    {OM_OPTIONS_ACCESS,
+     {"tls-ca", OM_WORD, AT(access.authority), "FILE", NULL,
+      "Who must have signed the other side's certificate"}},
+    {OM_OPTIONS_ACCESS,
+     {"token-file", OM_WORD, AT(access.token), "FILE", NULL, "Holds the bearer token"}},
+    {OM_OPTIONS_OUTPUT,
+     {"format", OM_ONE_WORD, AT(output.format), "NAME", om_format_names, "How to print"}},
+    {OM_OPTIONS_OUTPUT,
+     {"all", OM_FLAG, AT(output.show_all), NULL, NULL,
+      "Show a table's every row, and long texts whole"}},
 };
 
-enum {
-    OPTION_COUNT = G_N_ELEMENTS(OPTIONS)
-};
-
-/* What the command line says of one option. */
+/* An option of this command, and what the command line says of it. */
 typedef struct {
+    const om_option *option;
+    void *value;
     gboolean is_set;
     char *text;
 } given;
 
-static void *value_of(om_arguments *arguments, const option *entry)
-{
-    return (char *)arguments + entry->offset;
-}
+typedef OM_VECTOR(given) givens;
 
-static char *describe(const option *entry, const void *value)
+static char *describe(const om_option *entry, const void *value)
 {
     g_autofree char *choices = entry->choices ? g_strjoinv(", ", (char **)entry->choices) : NULL;
-    if (entry->kind == CHOICE)
+    if (entry->kind == OM_ONE_WORD)
         return g_strdup_printf("%s: %s (default %s)", entry->help, choices,
                                entry->choices[*(const unsigned *)value]);
-    if (entry->kind == SEED)
+    if (entry->kind == OM_SEED)
         return g_strdup_printf("%s (default %" G_GUINT64_FORMAT ")", entry->help,
                                *(const guint64 *)value);
-    if (entry->kind == NUMBER && isfinite(*(const double *)value))
+    if (entry->kind == OM_NUMBER && isfinite(*(const double *)value))
         return g_strdup_printf("%s (default %g)", entry->help, *(const double *)value);
+    if (entry->kind == OM_WHOLE && *(const int *)value >= 0)
+        return g_strdup_printf("%s (default %d)", entry->help, *(const int *)value);
+    if (entry->kind == OM_WORD && *(const char *const *)value)
+        return g_strdup_printf("%s (default %s)", entry->help, *(const char *const *)value);
     return g_strdup(entry->help);
 }
 
-static bool read_choice(const option *entry, const char *text, unsigned *value, om_error *error)
+static bool read_choice(const om_option *entry, const char *text, unsigned *value, om_error *error)
 {
     for (*value = 0; entry->choices[*value]; ++*value)
         if (g_ascii_strcasecmp(text, entry->choices[*value]) == 0)
@@ -104,7 +118,7 @@ static bool read_choice(const option *entry, const char *text, unsigned *value, 
                    choices);
 }
 
-static bool read_number(const option *entry, const char *text, double *value, om_error *error)
+static bool read_number(const om_option *entry, const char *text, double *value, om_error *error)
 {
     om_number number;
     if (!om_number_parse(text, &number) || number.doubt == ',' || !isfinite(number.value))
@@ -114,32 +128,32 @@ static bool read_number(const option *entry, const char *text, double *value, om
     return true;
 }
 
-static bool read_whole(const option *entry, const char *text, void *value, om_error *error)
+static bool read_whole(const om_option *entry, const char *text, void *value, om_error *error)
 {
     guint64 whole = 0;
     if (!g_ascii_string_to_unsigned(text, 10, 0, G_MAXUINT64, &whole, NULL))
         return om_fail(error, OM_ERROR_SETTINGS, "--%s: '%s' is not a whole number of 0 or more",
                        entry->name, text);
-    if (entry->kind == SEED)
+    if (entry->kind == OM_SEED)
         *(guint64 *)value = whole;
     else
         *(int *)value = (int)MIN(whole, G_MAXINT);
     return true;
 }
 
-static bool read_value(const option *entry, given said, void *value, om_error *error)
+static bool read_value(const om_option *entry, given said, void *value, om_error *error)
 {
-    if (entry->kind == FLAG)
+    if (entry->kind == OM_FLAG)
         *(bool *)value = said.is_set;
     if (!said.text)
         return true;
     switch (entry->kind) {
-    case CHOICE:
+    case OM_ONE_WORD:
         return read_choice(entry, said.text, value, error);
-    case NUMBER:
+    case OM_NUMBER:
         return read_number(entry, said.text, value, error);
-    case SEED:
-    case COUNT:
+    case OM_SEED:
+    case OM_WHOLE:
         return read_whole(entry, said.text, value, error);
     default:
         *(const char **)value = said.text;
@@ -153,26 +167,40 @@ static char *keep(om_arguments *arguments, char *text)
     return text;
 }
 
-static GOptionContext *new_context(om_arguments *arguments, const om_command *command, given *said)
+/* The command's own come first. */
+static givens list_options(om_arguments *arguments, const om_command *command)
 {
-    GOptionContext *context =
-        g_option_context_new(keep(arguments, g_strjoin(" ", "DIR", command->operand, NULL)));
+    givens said = {0};
+    for (const om_option *entry = command->own_options; entry && entry->name; entry++)
+        om_vector_push(said, (given){entry, .value = (char *)arguments->own + entry->offset});
+    for (size_t i = 0; i < G_N_ELEMENTS(OPTIONS); i++)
+        if (OPTIONS[i].group & command->options)
+            om_vector_push(said, (given){&OPTIONS[i].option,
+                                         .value = (char *)arguments + OPTIONS[i].option.offset});
+    return said;
+}
+
+static GOptionContext *new_context(om_arguments *arguments, const om_command *command, givens said)
+{
+    const char *operands = command->run
+                               ? keep(arguments, g_strjoin(" ", "DIR", command->operand, NULL))
+                               : command->operand;
+    GOptionContext *context = g_option_context_new(operands);
     g_set_prgname(keep(arguments, g_strconcat("oppmap ", command->name, NULL)));
     g_option_context_set_summary(context, command->summary);
     g_option_context_set_description(
         context, keep(arguments, g_strdup_printf("Example:\n  oppmap %s %s\n", command->name,
                                                  command->example)));
-    for (int i = 0; i < OPTION_COUNT; i++) {
-        const option *entry = &OPTIONS[i];
-        bool is_flag = entry->kind == FLAG;
+    for (given *each = said.at; each < said.at + said.count; each++) {
+        const om_option *entry = each->option;
+        bool is_flag = entry->kind == OM_FLAG;
         const GOptionEntry entries[] = {
             {entry->name, 0, 0, is_flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME,
-             is_flag ? (void *)&said[i].is_set : (void *)&said[i].text,
-             keep(arguments, describe(entry, value_of(arguments, entry))), entry->value_name},
+             is_flag ? (void *)&each->is_set : (void *)&each->text,
+             keep(arguments, describe(entry, each->value)), entry->value_name},
             {0},
         };
-        if (entry->group & command->options)
-            g_option_context_add_main_entries(context, entries, NULL);
+        g_option_context_add_main_entries(context, entries, NULL);
     }
     return context;
 }
@@ -181,17 +209,19 @@ static GOptionContext *new_context(om_arguments *arguments, const om_command *co
 static bool read_operands(om_arguments *arguments, const om_command *command, char **words,
                           om_error *error)
 {
-    const char *operands[3] = {0};
+    int most = command->run ? 1 + (command->operand != NULL) : command->operand ? G_MAXINT : 0;
+    char **operands = arguments->operands = g_new0(char *, g_strv_length(words) + 1);
     int count = 0;
-    int most = command->operand ? 2 : 1;
     for (bool is_past_options = false; *words; words++) {
         if (!is_past_options && strcmp(*words, "--") == 0)
             is_past_options = true;
         else if (count == most)
             return om_fail(error, OM_ERROR_SETTINGS, "'%s' is one argument too many", *words);
         else
-            operands[count++] = keep(arguments, g_strdup(*words));
+            operands[count++] = g_strdup(*words);
     }
+    if (!command->run)
+        return true;
     if (command->operand && count < (arguments->files.jobs ? 1 : 2))
         return om_fail(error, OM_ERROR_SETTINGS, "give DIR and %s", command->operand);
     arguments->operand = command->operand ? operands[--count] : NULL;
@@ -202,13 +232,24 @@ static bool read_operands(om_arguments *arguments, const om_command *command, ch
     return true;
 }
 
-static bool check_together(const om_arguments *arguments, om_error *error)
+static bool check_together(const om_command *command, const om_arguments *arguments,
+                           om_error *error)
 {
-    if (!arguments->files.current &&
-        (arguments->output.lists_steps || arguments->settings.max_moves >= 0))
-        return om_fail(error, OM_ERROR_SETTINGS, "--%s needs --current",
-                       arguments->output.lists_steps ? "steps" : "max-moves");
-    return om_plan_check_settings(&arguments->settings, error);
+    const om_access *access = &arguments->access;
+    const char *fault = NULL;
+    if (!om_arguments_replan(arguments) && arguments->output.lists_steps)
+        fault = "--steps needs --current";
+    else if (!om_arguments_replan(arguments) && arguments->settings.max_moves >= 0)
+        fault = "--max-moves needs --current";
+    else if (!!arguments->files.profiles + !!arguments->database + !!arguments->server > 1)
+        fault = "--profiles, --db and --server each give the profiles; choose one";
+    else if (arguments->from_running && (!arguments->server || arguments->files.current))
+        fault = "--from-running needs --server, and takes the place of --current";
+    else if (command->run && !arguments->server &&
+             (access->certificate || access->key || access->authority || access->token))
+        fault = "the options for TLS and a token need --server";
+    return fault ? om_fail(error, OM_ERROR_SETTINGS, "%s", fault)
+                 : om_plan_check_settings(&arguments->settings, error);
 }
 
 bool om_arguments_parse(om_arguments *arguments, const om_command *command, char **argv,
@@ -217,22 +258,29 @@ bool om_arguments_parse(om_arguments *arguments, const om_command *command, char
     *arguments = (om_arguments){.settings = om_plan_default_settings(),
                                 .output.stream = stdout,
                                 .texts = g_ptr_array_new_with_free_func(g_free)};
-    given said[OPTION_COUNT] = {0};
+    arguments->own = g_malloc0(command->own_size);
+    if (command->set_defaults)
+        command->set_defaults(arguments->own);
+    givens said = list_options(arguments, command);
+    g_autofree given *list = said.at;
     g_autoptr(GOptionContext) context = new_context(arguments, command, said);
     g_auto(GStrv) words = g_strdupv(argv);
     g_autoptr(GError) failure = NULL;
     if (!g_option_context_parse_strv(context, &words, &failure))
         return om_fail(error, OM_ERROR_SETTINGS, "%s", failure->message);
 
-    for (int i = 0; i < OPTION_COUNT; i++)
-        keep(arguments, said[i].text);
-    for (int i = 0; i < OPTION_COUNT; i++)
-        if (!read_value(&OPTIONS[i], said[i], value_of(arguments, &OPTIONS[i]), error))
+    for (int i = 0; i < said.count; i++)
+        keep(arguments, list[i].text);
+    for (int i = 0; i < said.count; i++)
+        if (!read_value(list[i].option, list[i], list[i].value, error))
             return false;
-    return read_operands(arguments, command, words + 1, error) && check_together(arguments, error);
+    return read_operands(arguments, command, words + 1, error) &&
+           check_together(command, arguments, error);
 }
 
 void om_arguments_clear(om_arguments *arguments)
 {
     g_ptr_array_unref(arguments->texts);
+    g_strfreev(arguments->operands);
+    g_free(arguments->own);
 }

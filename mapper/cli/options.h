@@ -2,7 +2,7 @@
 #ifndef OM_CLI_OPTIONS_H
 #define OM_CLI_OPTIONS_H
 
-#include <oppmap/plan.h>
+#include <oppmap/client.h>
 
 #include "report/sheet.h"
 
@@ -18,16 +18,45 @@ enum {
     OM_OPTIONS_MIN_GAIN = 1 << 8,
     OM_OPTIONS_STEPS = 1 << 9,
     OM_OPTIONS_OUTPUT = 1 << 10,
-    OM_OPTIONS_TABLES = OM_OPTIONS_PROFILES | OM_OPTIONS_CLUSTER,
+    OM_OPTIONS_SLOWDOWN = 1 << 11,
+    OM_OPTIONS_DATABASE = 1 << 12,
+    OM_OPTIONS_SERVER = 1 << 13,
+    OM_OPTIONS_ACCESS = 1 << 14,
+    OM_OPTIONS_CLIENT = OM_OPTIONS_SERVER | OM_OPTIONS_ACCESS,
+    OM_OPTIONS_TABLES = OM_OPTIONS_PROFILES | OM_OPTIONS_DATABASE | OM_OPTIONS_CLUSTER,
     OM_OPTIONS_PLANNING = OM_OPTIONS_TABLES | OM_OPTIONS_GOAL | OM_OPTIONS_POWER_DOWN |
-                          OM_OPTIONS_METHOD | OM_OPTIONS_EFFORT | OM_OPTIONS_OUTPUT,
+                          OM_OPTIONS_SLOWDOWN | OM_OPTIONS_METHOD | OM_OPTIONS_EFFORT |
+                          OM_OPTIONS_OUTPUT,
 };
+
+typedef enum {
+    OM_FLAG,     /* bool */
+    OM_WORD,     /* const char * */
+    OM_NUMBER,   /* double */
+    OM_SEED,     /* uint64_t */
+    OM_WHOLE,    /* int, 0 or more */
+    OM_ONE_WORD, /* an enum: the index of one of its choices */
+} om_option_kind;
+
+typedef struct {
+    const char *name;
+    om_option_kind kind;
+    size_t offset; /* of its value */
+    const char *value_name;
+    const char *const *choices;
+    const char *help; /* the default is added to it */
+} om_option;
 
 typedef struct {
     om_files files;
     const char *operand;
+    char **operands; /* all of them, and then NULL */
     om_plan_settings settings;
     om_output output;
+    const char *database, *server;
+    bool from_running;
+    om_access access;
+    void *own;        /* the values of the command's own options */
     GPtrArray *texts; /* the memory behind the paths */
 } om_arguments;
 
@@ -36,9 +65,21 @@ typedef struct {
     const char *operand; /* the name of what follows DIR, or NULL */
     const char *summary;
     const char *example;
-    unsigned options;
-    int (*run)(const om_arguments *arguments, const om_input *input); /* returns the exit status */
+    unsigned options;             /* the groups that it shares with others */
+    const om_option *own_options; /* ends with one that has no name; may be NULL */
+    size_t own_size;
+    void (*set_defaults)(void *own); /* NULL if they are all zero */
+    /* Each returns the exit status. One that runs alone takes no DIR, and checks its own operands.
+     */
+    int (*run)(const om_arguments *arguments, const om_input *input);
+    int (*run_on_server)(const om_arguments *arguments, om_client *client);
+    int (*run_alone)(const om_arguments *arguments);
 } om_command;
+
+static inline bool om_arguments_replan(const om_arguments *arguments)
+{
+    return arguments->files.current || arguments->from_running;
+}
 
 /* `argv` starts with the command's name. With --help, this prints the help and exits. */
 bool om_arguments_parse(om_arguments *arguments, const om_command *command, char **argv,

@@ -71,7 +71,7 @@ typedef struct {
     OM_VECTOR(om_rules) rules;
     om_keys requirements; /* sets of 2 x a label's id, plus 1 if it must be absent */
     om_keys preferences;  /* sets of nodes */
-    om_keys foes;         /* pairs of jobs that must not share a node; in both orders unless partial */
+    om_keys foes; /* pairs of jobs that must not share a node; in both orders unless partial */
 
     om_keys app_names;                   /* the apps that jobs run */
     OM_VECTOR(om_location) app_first_at; /* where each is first named */

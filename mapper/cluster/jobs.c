@@ -249,9 +249,8 @@ static bool resolve_avoidances(job_reader *reader, om_error *error)
 bool om_cluster_read_jobs(om_cluster *cluster, om_source source, om_error *error)
 {
     source.path = cluster->jobs_path = g_strdup(source.path);
-    job_reader reader = {
-        .cluster = cluster,
-        .table = om_table_open(source, (om_schema){COLUMNS, COLUMN_COUNT}, error)};
+    job_reader reader = {.cluster = cluster,
+                         .table = om_table_open(source, (om_schema){COLUMNS, COLUMN_COUNT}, error)};
     add_rules(&reader, OM_PLAIN_RULES);
     while (om_table_next(reader.table))
         read_job(&reader);

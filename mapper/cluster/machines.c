@@ -45,7 +45,8 @@ static void read_machine(om_cluster *cluster, om_table *table)
     const char *name = om_table_name(table, MACHINE);
     int id = om_names_add(&cluster->machine_names, name);
     if (id < cluster->machines.count)
-        om_table_fail_duplicate(table, MACHINE, "machine type", name, cluster->machines.at[id].line);
+        om_table_fail_duplicate(table, MACHINE, "machine type", name,
+                                cluster->machines.at[id].line);
     if (id >= OM_MAX_MACHINES)
         om_table_fail(table, MACHINE, "more machine types than the limit of %d", OM_MAX_MACHINES);
 
@@ -109,10 +110,12 @@ bool om_cluster_has_machines(const om_cluster *cluster, const om_cluster *other)
         const om_machine *b = &other->machines.at[m];
         if (a->slots != b->slots || a->memory_gb != b->memory_gb ||
             a->clock_count != b->clock_count || !are_equal(a->idle_watts, b->idle_watts) ||
-            !are_equal(a->sleep_watts, b->sleep_watts) || !are_equal(a->other_watts, b->other_watts))
+            !are_equal(a->sleep_watts, b->sleep_watts) ||
+            !are_equal(a->other_watts, b->other_watts))
             return false;
         for (int i = 0; i < a->clock_count; i++)
-            if (cluster->listed_mhz.at[a->first_clock + i] != other->listed_mhz.at[b->first_clock + i])
+            if (cluster->listed_mhz.at[a->first_clock + i] !=
+                other->listed_mhz.at[b->first_clock + i])
                 return false;
     }
     return true;

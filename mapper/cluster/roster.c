@@ -168,8 +168,8 @@ static void read_row(roster_reader *reader)
     int task = is_own ? cluster->jobs.at[entry.job].first_task + entry.number : -1;
     entry.names = (om_stray){.number = entry.number, .line = om_table_at(table, -1).line};
     if (is_own && reader->line[task])
-        om_table_fail(table, TASK, "task %d of this job is listed twice, first on %s",
-                      entry.number, om_name_row(reader->roster->path, abs(reader->line[task])).text);
+        om_table_fail(table, TASK, "task %d of this job is listed twice, first on %s", entry.number,
+                      om_name_row(reader->roster->path, abs(reader->line[task])).text);
     if (is_own)
         reader->line[task] = -entry.names.line;
     if (!*node)
@@ -212,7 +212,8 @@ om_roster *om_roster_read(const om_cluster *cluster, om_source source, om_error 
     roster->path = g_strdup(source.path);
     roster_reader reader = {.cluster = cluster,
                             .roster = roster,
-                            .table = om_table_open(source, (om_schema){COLUMNS, COLUMN_COUNT}, error),
+                            .table =
+                                om_table_open(source, (om_schema){COLUMNS, COLUMN_COUNT}, error),
                             .line = line,
                             .hosted = hosted};
     while (om_table_next(reader.table))

@@ -38,8 +38,8 @@ static bool add_cell(lister *list, int setting, const int *corunners, int count,
                             0,
                             "not measured, so assumed"};
     if (is_measured)
-        made = (om_explain_cell){made.machine, made.mhz,    made.corunners,
-                                 cell->rate,   cell->count, cell->count > 1 ? cell->spread : NAN,
+        made = (om_explain_cell){made.machine,    made.mhz,    made.corunners,
+                                 cell->rate,      cell->count, cell->count > 1 ? cell->spread : NAN,
                                  abs(cell->line), role};
     om_vector_push(list->state->cells, made);
     return is_measured;

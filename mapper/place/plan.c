@@ -159,6 +159,7 @@ void om_plan_free(om_plan *plan)
     g_free(plan->reasons);
     om_transition_free(plan->transition);
     g_ptr_array_unref(plan->notes);
+    om_received_free(plan->received);
     g_free(plan->runs);
     for (int g = 0; g < plan->groups.count; g++)
         g_free((char *)plan->groups.at[g].nodes);
@@ -179,5 +180,7 @@ const char *const *om_plan_notes(const om_plan *plan)
 
 const om_changes *om_plan_changes(const om_plan *plan)
 {
+    if (plan->received)
+        return plan->received->has_changes ? &plan->received->changes : NULL;
     return plan->transition ? &plan->transition->changes : NULL;
 }

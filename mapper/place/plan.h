@@ -4,6 +4,7 @@
 
 #include "place/baseline.h"
 #include "place/reason.h"
+#include "place/received.h"
 #include "place/transition.h"
 
 /* Consecutive tasks of one job that are one share of one group, or that are unplaced. */
@@ -24,6 +25,7 @@ struct om_plan {
     om_reason *reasons; /* for each job; NULL if every task is placed, or it was only checked */
     om_transition *transition; /* NULL unless there is a current placement */
     GPtrArray *notes;
+    om_received *received; /* if not NULL, it has only this, its summary and its notes */
 
     /* Made on first use. */
     om_task_run *runs; /* and one more, which starts past the last task */
@@ -38,6 +40,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_plan, om_plan_free)
  */
 om_plan *om_plan_new(const om_rates *rates, const om_plan_settings *settings, om_layout placement,
                      double *floors);
+
+/* An empty one, to be filled with what a service sends. */
+om_plan *om_plan_new_received(void);
 
 /* Works out how the plan differs from the `current` placement. */
 void om_plan_hold_against(om_plan *plan, const om_rates *rates, const om_plan_settings *settings,

@@ -105,6 +105,8 @@ static void make_groups(om_plan *plan)
 
 int om_plan_group_count(om_plan *plan)
 {
+    if (plan->received)
+        return plan->received->groups.count;
     if (!plan->members)
         make_groups(plan);
     return plan->groups.count;
@@ -112,5 +114,7 @@ int om_plan_group_count(om_plan *plan)
 
 om_plan_group om_plan_get_group(om_plan *plan, int index)
 {
-    return index < om_plan_group_count(plan) ? plan->groups.at[index] : (om_plan_group){0};
+    if (index >= om_plan_group_count(plan))
+        return (om_plan_group){0};
+    return plan->received ? plan->received->groups.at[index] : plan->groups.at[index];
 }

@@ -3,11 +3,13 @@
 
 int om_plan_job_count(const om_plan *plan)
 {
-    return plan->input->cluster.jobs.count;
+    return plan->received ? plan->received->jobs.count : plan->input->cluster.jobs.count;
 }
 
 om_plan_job om_plan_get_job(const om_plan *plan, int index)
 {
+    if (plan->received)
+        return plan->received->jobs.at[index];
     const om_cluster *cluster = &plan->input->cluster;
     const om_job *job = &cluster->jobs.at[index];
     const om_job_audit *totals = &plan->audit.jobs[index];
@@ -24,11 +26,14 @@ om_plan_job om_plan_get_job(const om_plan *plan, int index)
 
 int om_plan_app_count(const om_plan *plan)
 {
-    return om_keys_count(&plan->input->cluster.app_names);
+    return plan->received ? plan->received->apps.count
+                          : om_keys_count(&plan->input->cluster.app_names);
 }
 
 om_plan_app om_plan_get_app(const om_plan *plan, int index)
 {
+    if (plan->received)
+        return plan->received->apps.at[index];
     double speed = plan->average.app_speed[index];
     double random_speed = plan->baseline.app_speed ? plan->baseline.app_speed[index] : NAN;
     return (om_plan_app){om_names_get(&plan->input->cluster.app_names, index),
@@ -38,6 +43,8 @@ om_plan_app om_plan_get_app(const om_plan *plan, int index)
 
 bool om_plan_has_pins(const om_plan *plan)
 {
+    if (plan->received)
+        return plan->received->has_pins;
     return plan->input->current && plan->input->current->has_pins;
 }
 
@@ -115,6 +122,9 @@ static void follow_transition(const om_plan *plan, int index, om_plan_task *task
 
 om_plan_task om_plan_get_task(om_plan *plan, int index)
 {
+    if (plan->received)
+        return index < plan->received->tasks.count ? plan->received->tasks.at[index]
+                                                   : (om_plan_task){.speed = NAN};
     if (!plan->runs)
         index_tasks(plan);
     const om_task_run *run = find_run(plan, index);

@@ -20,7 +20,8 @@ static inline void om_score_add(om_score *total, om_score score, double copies)
 /* Scores one node and sets each share's true speed, or returns the rule that the mix breaks. */
 om_rule om_problem_score(const om_problem *problem, om_mix mix, om_score *score, double *speeds);
 
-/* The speeds and watts that the model gives a mix, whatever rules it breaks. False if it cannot run. */
+/* The speeds and watts that the model gives a mix, whatever rules it breaks. False if it cannot
+ * run. */
 bool om_problem_evaluate(const om_problem *problem, om_mix mix, double *speeds, double *watts);
 
 /* What being on a node class multiplies a task's rate by. */

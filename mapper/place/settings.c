@@ -1,4 +1,4 @@
-#include <oppmap/plan.h>
+#include "place/settings.h"
 
 #include <math.h>
 
@@ -21,24 +21,35 @@ om_plan_settings om_plan_default_settings(void)
                               .min_gain = 0.05};
 }
 
+om_setting_fault om_plan_find_fault(const om_plan_settings *settings)
+{
+    const struct {
+        bool is_sound;
+        om_setting_fault fault;
+    } checks[] = {
+        {(unsigned)settings->objective <= OM_OBJECTIVE_FAIR,
+         {"objective", "there is no such objective"}},
+        {(unsigned)settings->policy <= OM_POLICY_RANDOM, {"policy", "there is no such policy"}},
+        {(unsigned)settings->solver <= OM_SOLVER_SEARCH, {"solver", "there is no such solver"}},
+        {settings->power_cap_watts >= 0,
+         {"power_cap_watts", "the power cap must be 0 watts or more"}},
+        {settings->max_slowdown >= 0 && settings->max_slowdown < 1,
+         {"max_slowdown", "the max slowdown must be a share from 0 to below 1, such as 0.05"}},
+        {settings->time_limit_seconds >= 0,
+         {"time_limit_seconds", "the time limit must be 0 seconds or more"}},
+        {settings->gap >= 0 && settings->gap < 1,
+         {"gap", "the gap must be a share from 0 to below 1, such as 0.001"}},
+        {settings->min_gain >= 0 && settings->min_gain <= 1000,
+         {"min_gain", "the min gain must be a share from 0 to 1000, such as 0.05"}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(checks); i++)
+        if (!checks[i].is_sound)
+            return checks[i].fault;
+    return (om_setting_fault){0};
+}
+
 bool om_plan_check_settings(const om_plan_settings *settings, om_error *error)
 {
-    const char *fault = NULL;
-    if ((unsigned)settings->objective > OM_OBJECTIVE_FAIR)
-        fault = "there is no such objective";
-    else if ((unsigned)settings->policy > OM_POLICY_RANDOM)
-        fault = "there is no such policy";
-    else if ((unsigned)settings->solver > OM_SOLVER_SEARCH)
-        fault = "there is no such solver";
-    else if (!(settings->power_cap_watts >= 0))
-        fault = "the power cap must be 0 watts or more";
-    else if (!(settings->max_slowdown >= 0 && settings->max_slowdown < 1))
-        fault = "the max slowdown must be a share from 0 to below 1, such as 0.05";
-    else if (!(settings->time_limit_seconds >= 0))
-        fault = "the time limit must be 0 seconds or more";
-    else if (!(settings->gap >= 0 && settings->gap < 1))
-        fault = "the gap must be a share from 0 to below 1, such as 0.001";
-    else if (!(settings->min_gain >= 0 && settings->min_gain <= 1000))
-        fault = "the min gain must be a share from 0 to 1000, such as 0.05";
+    const char *fault = om_plan_find_fault(settings).text;
     return !fault || om_fail(error, OM_ERROR_SETTINGS, "%s", fault);
 }

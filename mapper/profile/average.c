@@ -37,11 +37,12 @@ static bool fail_conflict(const om_profile_builder *builder, const om_row *row, 
     const om_profile *profile = builder->profile;
     g_autofree char *where =
         om_profile_describe(profile, row_setting(builder, row), row->corunners);
-    return om_fail_at(
-        error, om_profile_builder_at(builder, builder->apps.at[row->app].unit, row->line),
-        "'%s' on %s has both a rate (%s) and a 0 for cannot run (%s)",
-        om_names_get(&profile->app_names, row->app), where, om_profile_builder_row(builder, row->rate > 0 ? row->line : cell->line).text,
-        om_profile_builder_row(builder, row->rate > 0 ? cell->line : row->line).text);
+    return om_fail_at(error,
+                      om_profile_builder_at(builder, builder->apps.at[row->app].unit, row->line),
+                      "'%s' on %s has both a rate (%s) and a 0 for cannot run (%s)",
+                      om_names_get(&profile->app_names, row->app), where,
+                      om_profile_builder_row(builder, row->rate > 0 ? row->line : cell->line).text,
+                      om_profile_builder_row(builder, row->rate > 0 ? cell->line : row->line).text);
 }
 
 /* Welford's update, with the sum of squares recovered from the stored spread. */
@@ -120,7 +121,8 @@ static void average_watts(const om_profile_builder *builder)
         if (mix == profile->watts.count)
             om_vector_push(profile->watts, 0);
         add_weighted(&profile->watts.at[mix], &weights[mix], builder->watts.at[i].watts,
-                     builder->weights.count > 0 ? builder->weights.at[builder->watts.at[i].row] : 1);
+                     builder->weights.count > 0 ? builder->weights.at[builder->watts.at[i].row]
+                                                : 1);
     }
 }
 

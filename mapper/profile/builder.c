@@ -105,8 +105,9 @@ static bool check_unit(om_profile_builder *builder, const om_observation *observ
     }
     return record->unit == observation->unit ||
            om_fail_at(error, om_profile_builder_at(builder, observation->unit, observation->line),
-                      "'%s' is measured in %s on %s, and one app keeps one unit",
-                      observation->app, om_observation_field_name(record->unit), om_profile_builder_row(builder, record->line).text);
+                      "'%s' is measured in %s on %s, and one app keeps one unit", observation->app,
+                      om_observation_field_name(record->unit),
+                      om_profile_builder_row(builder, record->line).text);
 }
 
 static bool add_watts(om_profile_builder *builder, const om_observation *observation, int machine,

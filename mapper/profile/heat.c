@@ -1,7 +1,9 @@
 /* Heat maps of measured slowdowns. */
-#include <oppmap/rank.h>
+#include "profile/rank.h"
 
-#include "profile/input.h"
+enum {
+    MOST_MAPPED_APPS = 200
+};
 
 /* `place` has each profile app's row and column, or -1. Returns whether any pair was measured. */
 static bool fill_map(const om_profile *profile, int setting, const int *place, int count,
@@ -27,16 +29,24 @@ static bool fill_map(const om_profile *profile, int setting, const int *place, i
     return has_pairs;
 }
 
-bool om_rank_heat_map(const om_input *input, const om_rank *rank, int machine, int app_count,
-                      om_heat_map *map)
+bool om_rank_heat_map(om_rank *rank, int machine, om_heat_map *map)
 {
-    const om_profile *profile = &input->profile;
+    om_ranking *ranking = (om_ranking *)rank;
+    if (!ranking->input) {
+        *map = ranking->maps.at[machine];
+        map->apps = rank->apps;
+        return true;
+    }
+    const om_profile *profile = &ranking->input->profile;
+    int count = MIN(rank->app_count, MOST_MAPPED_APPS);
+    if (ranking->maps.count == 0)
+        om_vector_push(ranking->maps, (om_heat_map){.losses = g_new(float, count *count + 1)});
+    *map = (om_heat_map){om_names_get(&profile->machine_names, machine), rank->apps, count,
+                         ranking->maps.at->losses};
+
     int top = om_profile_nearest_setting(profile, machine, 0);
     g_autofree int *place = om_ints_filled(om_keys_count(&profile->app_names), -1);
-    for (int i = 0; i < app_count; i++)
+    for (int i = 0; i < count; i++)
         place[om_names_find(&profile->app_names, rank->apps[i].app)] = i;
-    map->machine = om_names_get(&profile->machine_names, machine);
-    map->apps = rank->apps;
-    map->app_count = app_count;
-    return top >= 0 && fill_map(profile, top, place, app_count, map->losses);
+    return top >= 0 && fill_map(profile, top, place, count, (float *)map->losses);
 }

@@ -8,7 +8,7 @@ enum {
 };
 
 bool om_files_locate(const om_files *files, const char *given, const char *table, bool required,
-                   char **path, om_error *error)
+                     char **path, om_error *error)
 {
     if (given) {
         *path = g_strdup(given);

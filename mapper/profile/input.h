@@ -18,7 +18,7 @@ struct om_input {
 /* Observations that are kept elsewhere than in a table. They may be of any machine type. */
 typedef struct {
     const char *name;
-    const om_cluster *machines; /* the types that are kept with them */
+    const om_cluster *machines;   /* the types that are kept with them */
     const om_keys *machine_names; /* every type that they name */
     bool (*read)(const void *context, om_observation_sink sink, om_error *error);
     const void *context;

@@ -91,8 +91,7 @@ static void read_row(om_table *table, om_observation *observation, const char **
     read_value(table, observation);
     observation->watts = om_table_number(table, OM_FIELD_WATTS, OM_WATTS_RANGE);
     observation->package_watts = om_table_number(table, OM_FIELD_PACKAGE_WATTS, OM_WATTS_RANGE);
-    observation->unix_seconds =
-        (gint64)om_table_number(table, OM_FIELD_UNIX_SECONDS, TIME_RANGE);
+    observation->unix_seconds = (gint64)om_table_number(table, OM_FIELD_UNIX_SECONDS, TIME_RANGE);
 }
 
 bool om_observations_read(om_source source, om_observation_sink sink, om_error *error)

@@ -1,13 +1,4 @@
-#include <oppmap/rank.h>
-#include <stdlib.h>
-
-#include "profile/input.h"
-
-typedef struct {
-    om_rank result;
-    om_rank_app *apps;
-    GStringChunk *texts;
-} rank_storage;
+#include "profile/rank.h"
 
 typedef struct {
     const om_cell *cell;
@@ -72,34 +63,42 @@ static int compare_apps(const void *a, const void *b)
     return order ? order : strcmp(x->app, y->app);
 }
 
+om_ranking *om_ranking_new(const om_input *input)
+{
+    om_ranking *ranking = g_new0(om_ranking, 1);
+    ranking->input = input;
+    ranking->texts = g_string_chunk_new(1024);
+    return ranking;
+}
+
 om_rank *om_rank_compute(const om_input *input)
 {
     const om_profile *profile = &input->profile;
-    rank_storage *rank = g_new0(rank_storage, 1);
-    rank->texts = g_string_chunk_new(1024);
-    rank->apps = g_new(om_rank_app, om_keys_count(&profile->app_names));
+    om_ranking *ranking = om_ranking_new(input);
+    for (int app = 0; app < om_keys_count(&profile->app_names); app++)
+        if (profile->app_has_rows[app])
+            om_vector_push(ranking->apps, rank_app(profile, app, ranking->texts));
 
-    int count = 0;
+    om_rank_app *apps = ranking->apps.at;
     double total = 0;
-    for (int app = 0; app < om_keys_count(&profile->app_names); app++) {
-        if (profile->app_has_rows[app]) {
-            rank->apps[count] = rank_app(profile, app, rank->texts);
-            total += rank->apps[count++].speedup_factor;
-        }
-    }
-    for (int i = 0; i < count && total > 0; i++)
-        rank->apps[i].opportunity_factor = rank->apps[i].speedup_factor / total;
-    qsort(rank->apps, count, sizeof *rank->apps, compare_apps);
-    rank->result = (om_rank){rank->apps, count, om_keys_count(&profile->machine_names)};
-    return &rank->result;
+    for (int i = 0; i < ranking->apps.count; i++)
+        total += apps[i].speedup_factor;
+    for (int i = 0; i < ranking->apps.count && total > 0; i++)
+        apps[i].opportunity_factor = apps[i].speedup_factor / total;
+    om_vector_sort(ranking->apps, compare_apps);
+    ranking->result = (om_rank){apps, ranking->apps.count, om_keys_count(&profile->machine_names)};
+    return &ranking->result;
 }
 
 void om_rank_free(om_rank *rank)
 {
-    rank_storage *storage = (rank_storage *)rank;
-    if (!storage)
+    om_ranking *ranking = (om_ranking *)rank;
+    if (!ranking)
         return;
-    g_free(storage->apps);
-    g_string_chunk_free(storage->texts);
-    g_free(storage);
+    for (int i = 0; i < ranking->maps.count; i++)
+        g_free((void *)ranking->maps.at[i].losses);
+    g_free(ranking->maps.at);
+    g_free(ranking->apps.at);
+    g_string_chunk_free(ranking->texts);
+    g_free(ranking);
 }

@@ -72,8 +72,7 @@ static const void *get_total_or_app(const om_section *section, int index)
     return index == 0 ? &view->total : &view->comparison->apps[index - 1];
 }
 
-void om_report_comparison(const om_output *output, const om_input *input,
-                          const om_comparison *comparison)
+void om_report_comparison(const om_output *output, om_rank *rank, const om_comparison *comparison)
 {
     compare_view view = {.comparison = comparison,
                          .total = {NULL, comparison->policies[0].tasks, NAN, NAN, {0}}};
@@ -92,5 +91,5 @@ void om_report_comparison(const om_output *output, const om_input *input,
                                 OM_ROWS(comparison->apps, apps)});
     om_vector_push(sections, (om_section){"apps", APP_FIELDS, OM_IN_CSV,
                                           OM_MADE_ROWS(get_total_or_app, &view, apps + 1)});
-    om_report_with_profiles(output, input, &sections);
+    om_report_with_rank(output, rank, &sections);
 }

@@ -251,7 +251,7 @@ static void add_jobs(om_sections *sections, plan_view *view, unsigned slowest_fo
                                 OM_MADE_ROWS(get_job, view, om_plan_job_count(view->plan))});
 }
 
-void om_report_plan(const om_output *output, const om_input *input, om_plan *plan)
+void om_report_plan(const om_output *output, om_rank *rank, om_plan *plan)
 {
     plan_view view = view_new(output, plan);
     const om_changes *changes = om_plan_changes(plan);
@@ -286,7 +286,7 @@ void om_report_plan(const om_output *output, const om_input *input, om_plan *pla
             (om_section){"tasks", om_plan_has_pins(plan) ? PINNED_TASK_FIELDS : TASK_FIELDS,
                          OM_IN_CSV,
                          OM_MADE_ROWS(get_task, &view, om_plan_get_summary(plan)->tasks)});
-    om_report_with_profiles(output, input, &sections);
+    om_report_with_rank(output, rank, &sections);
     view_clear(&view);
 }
 

@@ -1,10 +1,6 @@
 #include "report/html.h"
 #include "report/report.h"
 
-enum {
-    MOST_MAPPED_APPS = 200
-};
-
 typedef struct {
     om_rank_app app;
     double bar;
@@ -46,7 +42,6 @@ static const om_field SETTING_FIELDS[] = {
 };
 
 typedef struct {
-    const om_input *input;
     om_rank *rank;
     rank_row row;
     om_heat_map map;
@@ -74,17 +69,14 @@ static const void *get_app(const om_section *section, int index)
 static const void *get_map(const om_section *section, int index)
 {
     rank_view *view = section->source;
-    int count = MIN(view->rank->app_count, MOST_MAPPED_APPS);
-    if (!view->map.losses)
-        view->map.losses = g_new(float, (size_t)count *count);
-    return om_rank_heat_map(view->input, view->rank, index, count, &view->map) ? &view->map : NULL;
+    return om_rank_heat_map(view->rank, index, &view->map) ? &view->map : NULL;
 }
 
 /* Prints the rank, in `formats`, after the other sections. */
-static void print_after(const om_output *output, const om_input *input, om_sections *sections,
+static void print_after(const om_output *output, om_rank *rank, om_sections *sections,
                         unsigned formats)
 {
-    rank_view view = {.input = input, .rank = om_rank_compute(input)};
+    rank_view view = {.rank = rank};
     int count = view.rank->app_count;
     om_vector_push(
         *sections,
@@ -103,24 +95,22 @@ static void print_after(const om_output *output, const om_input *input, om_secti
                                 .chart.draw = om_chart_heat_maps,
                                 OM_MADE_ROWS(get_map, &view, view.rank->machine_count)});
     om_sheet_print(output, sections->at, sections->count);
-    om_rank_free(view.rank);
     g_free(view.row.best);
     g_free(view.row.worst);
-    g_free(view.map.losses);
 }
 
-void om_report_with_profiles(const om_output *output, const om_input *input, om_sections *sections)
+void om_report_with_rank(const om_output *output, om_rank *rank, om_sections *sections)
 {
     if (output->format == OM_FORMAT_HTML)
-        print_after(output, input, sections, OM_IN_HTML);
+        print_after(output, rank, sections, OM_IN_HTML);
     else
         om_sheet_print(output, sections->at, sections->count);
     g_free(sections->at);
 }
 
-void om_report_rank(const om_output *output, const om_input *input)
+void om_report_rank(const om_output *output, om_rank *rank)
 {
     om_sections sections = {0};
-    print_after(output, input, &sections, OM_IN_ALL);
+    print_after(output, rank, &sections, OM_IN_ALL);
     g_free(sections.at);
 }

@@ -11,11 +11,13 @@
 
 #include "report/sheet.h"
 
-void om_report_plan(const om_output *output, const om_input *input, om_plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_rank, om_rank_free)
+
+/* A page shows the rank after a plan or a comparison. In other formats it may be NULL. */
+void om_report_plan(const om_output *output, om_rank *rank, om_plan *plan);
 void om_report_check(const om_output *output, om_plan *plan);
-void om_report_rank(const om_output *output, const om_input *input);
-void om_report_comparison(const om_output *output, const om_input *input,
-                          const om_comparison *comparison);
+void om_report_rank(const om_output *output, om_rank *rank);
+void om_report_comparison(const om_output *output, om_rank *rank, const om_comparison *comparison);
 void om_report_explanation(const om_output *output, const om_explanation *explanation);
 void om_report_frontier(const om_output *output, const om_frontier *frontier);
 
@@ -23,7 +25,7 @@ void om_report_frontier(const om_output *output, const om_frontier *frontier);
 
 /* Prints and frees `sections`. A page also gets the opportunity factors and heat maps after them.
  */
-void om_report_with_profiles(const om_output *output, const om_input *input, om_sections *sections);
+void om_report_with_rank(const om_output *output, om_rank *rank, om_sections *sections);
 
 /* For a list of texts that ends with NULL. */
 om_section om_report_notes(const char *const *notes);

@@ -37,6 +37,7 @@ typedef enum {
     OM_INTEGER,    /* int */
     OM_POSITIVE,   /* int, where 0 means that there is no value */
     OM_INDEX,      /* int, where -1 means that there is no value */
+    OM_COUNT,      /* double, as a whole number */
     OM_REAL,       /* double */
     OM_SHARE,      /* double, as a percentage */
     OM_FINE_SHARE, /* double, as a percentage with three decimals */

@@ -45,8 +45,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_archive, om_archive_clear)
 int om_archive_add_batch(om_archive *archive, const char *id, om_digest digest);
 void om_archive_add(om_archive *archive, gint64 id, int batch, const om_observation *observation);
 
-/* With no line, columns or weight. `corunners` needs room for OM_MAX_SLOTS. The texts last until the
- * archive changes. */
+/* With no line, columns or weight. `corunners` needs room for OM_MAX_SLOTS. The texts last until
+ * the archive changes. */
 om_observation om_archive_get(const om_archive *archive, int index, const char **corunners);
 
 /* The index of the first record whose id is `id` or more. */

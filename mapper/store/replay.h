@@ -6,8 +6,8 @@
 
 typedef struct {
     const om_archive *archive;
-    const char *name;      /* of the archive, for messages */
-    const om_batch *added; /* follows the archive's own, and then names the whole; or NULL */
+    const char *name;            /* of the archive, for messages */
+    const om_batch *added;       /* follows the archive's own, and then names the whole; or NULL */
     bool only_first_of_each_app; /* of the archive's own */
     om_keys machine_names;       /* starts zeroed */
 } om_replay;

@@ -26,8 +26,8 @@ static const char SCHEMA[] =
 static void note_failure(om_sql *sql)
 {
     int code = sqlite3_errcode(sql->handle);
-    int cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(sql->handle)
-                                                                : 0;
+    int cause =
+        code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(sql->handle) : 0;
     sql->failed = true;
     if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
         om_fail(sql->error, OM_ERROR_LIMIT, "%s: the disk is full, so nothing was changed",
@@ -53,7 +53,8 @@ void om_sql_run(om_sql *sql, const char *statements)
 sqlite3_stmt *om_sql_prepare(om_sql *sql, const char *statement)
 {
     sqlite3_stmt *prepared = NULL;
-    if (!sql->failed && sqlite3_prepare_v2(sql->handle, statement, -1, &prepared, NULL) != SQLITE_OK)
+    if (!sql->failed &&
+        sqlite3_prepare_v2(sql->handle, statement, -1, &prepared, NULL) != SQLITE_OK)
         note_failure(sql);
     return prepared;
 }

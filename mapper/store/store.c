@@ -83,8 +83,9 @@ static bool check(const om_archive *archive, const om_batch *added, bool may_ski
                   om_error *error)
 {
     if (added && archive->records.count > OM_MAX_PROFILE_ROWS - added->rows.records.count)
-        return om_fail(error, OM_ERROR_LIMIT, "%s would hold more observations than the limit of %d",
-                       NAME, OM_MAX_PROFILE_ROWS);
+        return om_fail(error, OM_ERROR_LIMIT,
+                       "%s would hold more observations than the limit of %d", NAME,
+                       OM_MAX_PROFILE_ROWS);
     bool skips = may_skip && added && archive->records.count > FEW_RECORDS &&
                  !om_archive_may_conflict(archive, &added->rows);
     g_auto(om_replay) replay = {archive, NAME, added, .only_first_of_each_app = skips};
@@ -101,7 +102,8 @@ static void find_deleted(const om_archive *archive, const om_store_change *chang
     int named = replaces ? om_names_find(&archive->batch_ids, change->batch_id) : -1;
     for (int r = 0; r < archive->records.count && (replaces || change->deleted); r++) {
         int batch = archive->records.at[r].batch;
-        if ((change->deleted && om_archive_matches(archive, change->deleted, r)) || batch == named ||
+        if ((change->deleted && om_archive_matches(archive, change->deleted, r)) ||
+            batch == named ||
             (replaces && strcmp(archive->digests.at[batch].text, change->added->digest.text) == 0))
             om_vector_push(*records, r);
     }

@@ -279,3 +279,8 @@ om_mip_result om_lp_solve_integer(om_lp *lp, double slack, double work)
         result = (om_mip_result){.bound = INFINITY};
     return result;
 }
+
+void om_lp_leave_thread(void)
+{
+    glp_free_env();
+}

@@ -54,4 +54,7 @@ typedef struct {
 om_mip_result om_lp_solve_integer(om_lp *lp, double slack, double work);
 double om_lp_integer_value(const om_lp *lp, int column);
 
+/* Frees what GLPK keeps for the calling thread, which must have no LP left. */
+void om_lp_leave_thread(void);
+
 #endif

@@ -38,7 +38,8 @@ static void add_names(om_grid *grid, char separator, const om_keys *names)
 
 void om_placer_list_nodes(const om_placer *placer, om_grid *grid)
 {
-    om_grid_name_columns(grid, (const char *[]){"node", "machine", "state", "labels", "rack", NULL});
+    om_grid_name_columns(grid,
+                         (const char *[]){"node", "machine", "state", "labels", "rack", NULL});
     for (GList *link = placer->node_list.head; link; link = link->next) {
         const om_live_node *node = link->data;
         om_grid_add_text(grid, node->name);
@@ -79,10 +80,11 @@ static void add_job(const om_placer *placer, const om_live_job *job, om_grid *gr
 
 void om_placer_list_jobs(const om_placer *placer, om_grid *grid)
 {
-    om_grid_name_columns(grid, (const char *[]){"job", "app", "tasks", "weight", "min_speed",
-                                                "priority", "slots", "memory_gb", "max_per_node",
-                                                "max_per_rack", "exclusive", "all_or_none",
-                                                "remote_speed", "prefers", "requires", "avoid", NULL});
+    om_grid_name_columns(grid,
+                         (const char *[]){"job", "app", "tasks", "weight", "min_speed", "priority",
+                                          "slots", "memory_gb", "max_per_node", "max_per_rack",
+                                          "exclusive", "all_or_none", "remote_speed", "prefers",
+                                          "requires", "avoid", NULL});
     for (GList *link = placer->job_list.head; link; link = link->next)
         if (is_plannable(link->data))
             add_job(placer, link->data, grid);

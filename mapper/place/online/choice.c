@@ -1,15 +1,15 @@
 #include "place/online/choice.h"
 
 enum {
-    MOST_OFFERS = 128,   /* to weigh for one slot, from the strongest claims */
-    BAR_OFFERS = 64,     /* to add up room in */
-    BAR_WINDOW = 256,    /* of groups */
+    MOST_OFFERS = 128,      /* to weigh for one slot, from the strongest claims */
+    BAR_OFFERS = 64,        /* to add up room in */
+    BAR_WINDOW = 256,       /* of groups */
     GROUPS_PER_CHANGE = 32, /* to look at for bars, on average, for each change in the cluster */
     MOST_NEW_BARS = 4,      /* for one slot, unless groups are few */
 };
 
 static const double BAR_SECONDS = 0.5;
-static const double WORTH_WAITING_FOR = 0.01; /* in score */
+static const double WORTH_WAITING_FOR = 0.01;  /* in score */
 static const double WORTH_RESERVING_FOR = 0.1; /* in claim */
 
 typedef struct {
@@ -54,8 +54,8 @@ static void weigh_kind(chooser *state, const om_kind *kind)
         state->choice.owed = kind->first;
 }
 
-/* The score that every waiting task of the job's kind could get elsewhere; -INFINITY if there is not
- * room for all. */
+/* The score that every waiting task of the job's kind could get elsewhere; -INFINITY if there is
+ * not room for all. */
 static double find_bar(om_placer *placer, om_live_job *job)
 {
     double wanted = job->kind->waiting;
@@ -63,8 +63,8 @@ static double find_bar(om_placer *placer, om_live_job *job)
                   (om_seat_search){(int)MIN(wanted, BAR_OFFERS), BAR_WINDOW, .only_heard = true});
     for (int i = 0; i < placer->finds.count; i++) {
         const om_offer *offer = &placer->finds.at[i];
-        int each = MIN(offer->node->free_slots / job->kind->rules.slots,
-                       job->kind->rules.max_per_node);
+        int each =
+            MIN(offer->node->free_slots / job->kind->rules.slots, job->kind->rules.max_per_node);
         wanted -= (double)each * (offer->is_alone ? 1 : offer->node->group->nodes.length);
         if (wanted <= 0)
             return offer->score;
@@ -72,7 +72,8 @@ static double find_bar(om_placer *placer, om_live_job *job)
     return -INFINITY;
 }
 
-/* A search costs far more than a heartbeat should, so in a large cluster a bar is used many times. */
+/* A search costs far more than a heartbeat should, so in a large cluster a bar is used many times.
+ */
 static double bar_of(chooser *state, om_live_job *job)
 {
     om_placer *placer = state->placer;
@@ -90,7 +91,8 @@ static double bar_of(chooser *state, om_live_job *job)
     return kind->bar;
 }
 
-/* Shares and turns count only where jobs compete. If there is room for all, each goes where it is best. */
+/* Shares and turns count only where jobs compete. If there is room for all, each goes where it is
+ * best. */
 static void add_claims(om_placer *placer)
 {
     om_offers *offers = &placer->offers;
@@ -139,8 +141,9 @@ om_choice om_choose(om_placer *placer, om_live_node *node)
 
     const om_live_job *owed = state.choice.owed;
     const om_live_job *job = state.choice.job;
-    if (owed && (!job || (owed->kind->priority == job->kind->priority &&
-                          om_job_claim(placer, owed) < om_job_claim(placer, job) + WORTH_RESERVING_FOR)))
+    if (owed &&
+        (!job || (owed->kind->priority == job->kind->priority &&
+                  om_job_claim(placer, owed) < om_job_claim(placer, job) + WORTH_RESERVING_FOR)))
         state.choice.owed = NULL;
     return state.choice;
 }

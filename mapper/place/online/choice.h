@@ -5,7 +5,7 @@
 #include "place/online/live.h"
 
 typedef struct {
-    om_live_job *job; /* NULL if none */
+    om_live_job *job;   /* NULL if none */
     bool is_concession; /* better nodes have room, but it has waited long enough for them */
     /* One that does not fit now, is owed the slot more than that job, and would fit in time. */
     om_live_job *owed;

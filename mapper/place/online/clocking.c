@@ -34,9 +34,10 @@ om_rule om_clocking_choose(const om_problem *problem, om_mix mix, om_clock_aim a
             continue;
 
         double profit = score.value - (aim.watt_price > 0 ? aim.watt_price * score.watts : 0);
-        double merit = !is_frugal ? profit
-                                  : score.value / (score.watts + om_problem_node_empty_watts(
-                                                                     problem, mix.node_class));
+        double merit =
+            !is_frugal ? profit
+                       : score.value /
+                             (score.watts + om_problem_node_empty_watts(problem, mix.node_class));
         /* Unknown watts compare as false, which keeps the higher clock. */
         if (best->setting < 0 || merit > best_merit) {
             best_merit = merit;

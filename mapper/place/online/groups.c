@@ -33,10 +33,11 @@ om_mix om_node_mix(const om_live_node *node, om_share *shares)
     for (int i = 0; i < node->tenants.count && mix.size >= 0; i++) {
         const om_tenant *tenant = node->tenants.at[i];
         const om_live_job *job = tenant->job;
-        mix.size = job->kind && job->kind->is_profiled
-                       ? om_shares_add(shares, mix.size,
-                                       (om_share){om_job_class(job, node), om_stay_tasks(tenant->stay)})
-                       : -1;
+        mix.size =
+            job->kind && job->kind->is_profiled
+                ? om_shares_add(shares, mix.size,
+                                (om_share){om_job_class(job, node), om_stay_tasks(tenant->stay)})
+                : -1;
     }
     return mix;
 }
@@ -137,9 +138,9 @@ void om_node_refresh(om_placer *placer, om_live_node *node)
     count(placer, node, -1);
     node->is_up = is_up;
     node->mhz = mix.size == 0 ? 0 : node->mhz;
-    node->slots =
-        is_up ? MIN(node->offered_slots, om_problem_machine(&placer->problem, mix.node_class)->slots)
-              : 0;
+    node->slots = is_up ? MIN(node->offered_slots,
+                              om_problem_machine(&placer->problem, mix.node_class)->slots)
+                        : 0;
     node->free_slots = mix.size < 0 ? 0 : MAX(0, node->slots - om_node_used_slots(node, false));
     node->watts = om_placer_has_cap(placer) ? watts_of(placer, node, mix) : 0;
     count(placer, node, 1);

@@ -27,6 +27,8 @@ void om_job_forget(om_placer *placer, om_live_job *job)
     }
     om_job_set_unseen(placer, job, 0);
     om_job_withdraw(placer, job);
+    if (job->line)
+        g_queue_unlink(job->line, &job->in_line);
     om_kind_release(placer, job->kind);
     g_hash_table_remove(placer->jobs, job->name);
     g_queue_unlink(&placer->job_list, &job->listed);
@@ -104,11 +106,13 @@ static void take_job(om_placer *placer, const om_cluster *reported, int row, con
 
     int preference = om_cluster_rules(reported, row)->prefers;
     int count = 0;
-    const int *nodes = preference < 0 ? NULL : om_keys_ints(&reported->preferences, preference, &count);
+    const int *nodes =
+        preference < 0 ? NULL : om_keys_ints(&reported->preferences, preference, &count);
     bool has_moved_data = set_names(&job->prefers, &reported->node_names, nodes, count);
     set_names(&job->avoids, &reported->job_names, om_buckets_get(foes, row),
               om_buckets_size(foes, row));
-    for (GList *link = job->tenants.head; link && (kind != old || has_moved_data); link = link->next)
+    for (GList *link = job->tenants.head; link && (kind != old || has_moved_data);
+         link = link->next)
         om_node_refresh(placer, ((om_tenant *)link->data)->node);
     om_kind_release(placer, old);
 
@@ -117,17 +121,23 @@ static void take_job(om_placer *placer, const om_cluster *reported, int row, con
     om_job_set_unseen(placer, job, CLAMP(job->tasks - job->placed, 0, job->unseen));
 }
 
+bool om_placer_has_room_for_jobs(const om_placer *placer, int count, om_error *error)
+{
+    return (int)placer->job_list.length + count <= OM_MAX_LIVE_JOBS ||
+           om_fail(error, OM_ERROR_LIMIT, "this makes more jobs than the limit of %d",
+                   OM_MAX_LIVE_JOBS);
+}
+
 bool om_placer_report_jobs(om_placer *placer, om_source jobs, om_error *error)
 {
     g_auto(om_cluster) reported = {.is_partial = true};
     if (!om_cluster_read_jobs(&reported, jobs, error))
         return false;
-    int total = (int)placer->job_list.length;
+    int added = 0;
     for (int row = 0; row < reported.jobs.count; row++)
-        total += !g_hash_table_contains(placer->jobs, om_names_get(&reported.job_names, row));
-    if (total > OM_MAX_LIVE_JOBS)
-        return om_fail(error, OM_ERROR_LIMIT, "this makes %d jobs, more than the limit of %d", total,
-                       OM_MAX_LIVE_JOBS);
+        added += !g_hash_table_contains(placer->jobs, om_names_get(&reported.job_names, row));
+    if (!om_placer_has_room_for_jobs(placer, added, error))
+        return false;
 
     g_auto(om_buckets) foes = {0};
     for (int i = 0; i < om_keys_count(&reported.foes); i++) {

@@ -5,7 +5,8 @@ static GPtrArray *list_requirement(const om_cluster *reported, int requirement)
 {
     GPtrArray *terms = g_ptr_array_new_with_free_func(g_free);
     int count = 0;
-    const int *ids = requirement < 0 ? NULL : om_keys_ints(&reported->requirements, requirement, &count);
+    const int *ids =
+        requirement < 0 ? NULL : om_keys_ints(&reported->requirements, requirement, &count);
     for (int i = 0; i < count; i++)
         g_ptr_array_add(terms, g_strconcat(ids[i] % 2 ? "!" : "",
                                            om_names_get(&reported->label_names, ids[i] / 2), NULL));
@@ -56,9 +57,8 @@ static void pose(om_placer *placer, om_kind *kind)
         *rules = kind->rules;
         rules->prefers = c % 2 ? rules->prefers : -1;
         rules->owner = rules->owner < 0 ? -1 : kind->id;
-        placer->problem.tasks.at[c] =
-            (om_task_class){.shape = {kind->min_speed / kind->speed_scale, app, c},
-                            .worth = kind->weight * unit};
+        placer->problem.tasks.at[c] = (om_task_class){
+            .shape = {kind->min_speed / kind->speed_scale, app, c}, .worth = kind->weight * unit};
     }
 }
 

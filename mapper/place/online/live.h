@@ -168,17 +168,17 @@ struct om_placer {
     GHashTable *groups;
     om_open_groups empty_groups, busy_groups;
     om_open_group *probe; /* with room for any mix */
-    guint next_group; /* where a search that cannot look at all of them starts */
+    guint next_group;     /* where a search that cannot look at all of them starts */
 
     GHashTable *kinds_by_key, *jobs;
     OM_VECTOR(om_kind *) kinds; /* NULL where an id is free */
     om_ints free_kind_ids;
     GQueue job_list;
-    GSequence *queue; /* the kinds that wait: by priority, then by their first job's claim */
-    GQueue waiters;   /* jobs, those that have waited longest first */
-    GQueue idle_jobs; /* with no tasks; the first to be forgotten first */
-    GQueue leases;    /* tenants, the first to lapse first */
-    GQueue expecting; /* jobs with unseen tasks, in the same order */
+    GSequence *queue;       /* the kinds that wait: by priority, then by their first job's claim */
+    GQueue waiters;         /* jobs, those that have waited longest first */
+    GQueue idle_jobs;       /* with no tasks; the first to be forgotten first */
+    GQueue leases;          /* tenants, the first to lapse first */
+    GQueue expecting;       /* jobs with unseen tasks, in the same order */
     om_live_job *gathering; /* the one all-or-none job that may hold reservations */
 
     om_placer_totals totals; /* its watts are the sum of those that are known */
@@ -269,7 +269,7 @@ void om_job_set_unseen(om_placer *placer, om_live_job *job, int unseen);
 
 void om_job_refresh(om_placer *placer, om_live_job *job);
 
-/* Takes it out of every total and queue, until it is refreshed. */
+/* Takes it out of its kind and the totals, until it is refreshed. It keeps its turn. */
 void om_job_withdraw(om_placer *placer, om_live_job *job);
 
 double om_job_claim(const om_placer *placer, const om_live_job *job);
@@ -302,7 +302,8 @@ int om_node_used_slots(const om_live_node *node, bool only_running);
 /* NULL if the job has no tasks there. */
 om_tenant *om_tenant_find(const om_live_node *node, const om_live_job *job);
 
-/* Adds to each count, and refreshes the job but not the node. Counts stop at 0, and at a node's limit.
+/* Adds to each count, and refreshes the job but not the node. Counts stop at 0, and at a node's
+ * limit.
  */
 void om_stay_add(om_placer *placer, om_live_node *node, om_live_job *job, om_stay added);
 
@@ -325,7 +326,8 @@ om_rule om_group_offer(om_placer *placer, om_open_group *group, int task_class, 
 /* Both of those. */
 om_rule om_node_offer(om_placer *placer, om_live_node *node, om_live_job *job, om_offer *offer);
 
-/* How many tasks of a job would fit if the node were empty, as far as the rules for one node say. */
+/* How many tasks of a job would fit if the node were empty, as far as the rules for one node say.
+ */
 int om_site_capacity(const om_placer *placer, const om_site *site, int task_class);
 int om_node_capacity(const om_placer *placer, const om_live_node *node, const om_live_job *job);
 
@@ -349,8 +351,8 @@ typedef struct {
     int candidate_count;
 } om_seat_search;
 
-/* Leaves the best offers in placer->finds, best first. Returns the rule that came nearest to allowing
- * one. */
+/* Leaves the best offers in placer->finds, best first. Returns the rule that came nearest to
+ * allowing one. */
 om_rule om_seats_find(om_placer *placer, om_live_job *job, om_seat_search search);
 
 /* The next node after `node` for which an offer holds, or NULL. */
@@ -361,8 +363,8 @@ om_live_node *om_seats_next(const om_placer *placer, const om_offer *offer, om_l
 /* Whether it is worth trying to book the job's waiting tasks now. */
 bool om_gang_may_fit(const om_placer *placer, const om_live_job *job);
 
-/* Books every waiting task or none, starting on `first`, which must have made an offer. A trial only
- * says whether it could. */
+/* Books every waiting task or none, starting on `first`, which must have made an offer. A trial
+ * only says whether it could. */
 bool om_gang_book(om_placer *placer, om_live_job *job, om_live_node *first, om_seat_search search,
                   bool is_trial);
 

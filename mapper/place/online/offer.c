@@ -36,11 +36,12 @@ static om_clock_aim aim_for(const om_placer *placer, const om_live_node *node, b
 {
     om_clock_aim aim = {om_quotes_watt_price(placer->quotes), INFINITY, is_final};
     if (node && om_placer_has_cap(placer))
-        aim.most_watts = placer->unknown_watts > 0
-                             ? NAN
-                             : placer->settings.goal.power_cap_watts * (1 + OM_ROUNDING) -
-                                   placer->totals.watts + node->watts -
-                                   om_problem_node_empty_watts(&placer->problem, node->site->machine);
+        aim.most_watts =
+            placer->unknown_watts > 0
+                ? NAN
+                : placer->settings.goal.power_cap_watts * (1 + OM_ROUNDING) - placer->totals.watts +
+                      node->watts -
+                      om_problem_node_empty_watts(&placer->problem, node->site->machine);
     return aim;
 }
 
@@ -154,7 +155,8 @@ int om_node_best_mhz(const om_placer *placer, const om_live_node *node, const om
 
     om_clock_aim aim = aim_for(placer, node, true);
     om_rule rule = om_clocking_choose(&placer->problem, mix, aim, &clocking);
-    /* A node that is over the cap draws as little as it can. One that cannot be judged stays as it is. */
+    /* A node that is over the cap draws as little as it can. One that cannot be judged stays as it
+     * is. */
     if (rule == OM_RULE_POWER_CAP && !isnan(aim.most_watts))
         rule = om_clocking_choose(
             &placer->problem, mix,

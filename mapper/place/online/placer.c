@@ -78,10 +78,17 @@ void om_placer_free(om_placer *placer)
     om_model_release(placer->model);
     om_problem_clear(&placer->problem);
     om_keys_clear(&placer->geography.localities);
-    void *arrays[] = {placer->rules.at,       placer->nodes_of_machine, placer->empty_groups.at,
-                      placer->busy_groups.at, placer->kinds.at,         placer->free_kind_ids.at,
-                      placer->offers.at,      placer->finds.at,         placer->starts.at,
-                      placer->seats.at, placer->probe};
+    void *arrays[] = {placer->rules.at,
+                      placer->nodes_of_machine,
+                      placer->empty_groups.at,
+                      placer->busy_groups.at,
+                      placer->kinds.at,
+                      placer->free_kind_ids.at,
+                      placer->offers.at,
+                      placer->finds.at,
+                      placer->starts.at,
+                      placer->seats.at,
+                      placer->probe};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     g_free(placer);
@@ -199,9 +206,10 @@ void om_placer_advance(om_placer *placer, double now_seconds)
     for (om_live_node *node; (node = g_queue_peek_head(&placer->heard)) &&
                              node->heard_at + placer->settings.silence_seconds <= now_seconds;)
         om_node_silence(placer, node);
-    for (om_live_node *node; (node = g_queue_peek_head(&placer->silent)) &&
-                             node->heard_at + placer->settings.silence_seconds +
-                                     SECONDS_TO_FORGET_A_NODE <= now_seconds;)
+    for (om_live_node *node;
+         (node = g_queue_peek_head(&placer->silent)) &&
+         node->heard_at + placer->settings.silence_seconds + SECONDS_TO_FORGET_A_NODE <=
+             now_seconds;)
         om_node_forget(placer, node);
     for (om_live_job *job; (job = g_queue_peek_head(&placer->idle_jobs)) &&
                            (!job->kind || placer->idle_jobs.length > MOST_IDLE_JOBS);)

@@ -1,5 +1,5 @@
-/* The online placer: follows a cluster through its callers' reports, and places tasks one decision at
- * a time from the last solve's prices. It does no I/O and has no clock or thread of its own.
+/* The online placer: follows a cluster through its callers' reports, and places tasks one decision
+ * at a time from the last solve's prices. It does no I/O and has no clock or thread of its own.
  *
  * Texts and arrays that it hands out last until the next call. */
 #ifndef OM_PLACE_ONLINE_PLACER_H
@@ -44,7 +44,8 @@ void om_placer_take_quotes(om_placer *placer, om_quotes *quotes);
 
 /* Reports. One that fails changes nothing. */
 
-/* Nodes that are not `heard` from are only listed: they never fall silent, and no job waits for them.
+/* Nodes that are not `heard` from are only listed: they never fall silent, and no job waits for
+ * them.
  */
 bool om_placer_report_nodes(om_placer *placer, om_source nodes, bool are_heard, om_error *error);
 void om_placer_remove_node(om_placer *placer, const char *name);
@@ -54,6 +55,9 @@ void om_placer_remove_job(om_placer *placer, const char *name);
 
 /* Says how many tasks of a job run, on nodes that may not have reported them yet. */
 void om_placer_expect_running(om_placer *placer, const char *job, int tasks);
+
+/* Fails if it follows too many jobs to take this many more names. */
+bool om_placer_has_room_for_jobs(const om_placer *placer, int count, om_error *error);
 
 bool om_placer_knows_node(const om_placer *placer, const char *name);
 bool om_placer_knows_job(const om_placer *placer, const char *name);

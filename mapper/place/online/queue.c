@@ -97,12 +97,11 @@ void om_job_refresh(om_placer *placer, om_live_job *job)
     int tasks = MAX(job->tasks, job->placed);
     int waiting = job->kind ? MAX(0, tasks - job->placed - job->unseen) : 0;
     GQueue *line = waiting > 0 ? &placer->waiters : tasks == 0 ? &placer->idle_jobs : NULL;
-    if (waiting > 0 && !job->keeps_its_turn && job->waiting == 0) {
+    if (line != job->line && !job->keeps_its_turn) {
+        stand_in(job, line);
         go_to_the_back(placer, job);
         job->patient_until = placer->now + placer->settings.delay_seconds;
     }
-    if (line != job->line && !job->keeps_its_turn)
-        stand_in(job, line);
     if (job->kind)
         count(placer, job, tasks, waiting);
     if (waiting == 0 && !job->keeps_its_turn)
@@ -111,7 +110,6 @@ void om_job_refresh(om_placer *placer, om_live_job *job)
 
 void om_job_withdraw(om_placer *placer, om_live_job *job)
 {
-    stand_in(job, NULL);
     om_reserve_release(placer, job);
     if (job->kind)
         count(placer, job, 0, 0);

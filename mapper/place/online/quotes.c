@@ -84,8 +84,8 @@ static om_rule surplus_of(const om_quotes *quotes, om_mix mix, double *surplus)
     return OM_RULE_NONE;
 }
 
-/* Tries the last class beside a mix, and then in place of each member, with as many others taken out
- * as it needs the room of. */
+/* Tries the last class beside a mix, and then in place of each member, with as many others taken
+ * out as it needs the room of. */
 static void try_in_mix(const om_quotes *quotes, om_mix used, double *surplus)
 {
     om_share shares[OM_MAX_SLOTS + 1];
@@ -126,7 +126,8 @@ static double quote_last_class(const om_quotes *quotes, om_quote_cell *cells)
     for (int k = 0; k < problem->nodes.count; k++)
         price = MAX(price, cells[k].affinity);
     for (int k = 0; k < problem->nodes.count; k++) {
-        int free_slots = om_problem_machine(problem, k)->slots - om_problem_rules(problem, last)->slots;
+        int free_slots =
+            om_problem_machine(problem, k)->slots - om_problem_rules(problem, last)->slots;
         double best = cells[k].affinity;
         double alone = cells[k].slot_gain;
         cells[k].affinity = isfinite(best) ? best - price : 0;

@@ -1,7 +1,7 @@
 /* What tasks and free slots are worth on each machine type, by the prices of one solve of the LP.
  *
- * The LP sees apps, sizes, floors and the power cap. It does not see labels, racks or locality, which
- * the placer keeps when it decides. */
+ * The LP sees apps, sizes, floors and the power cap. It does not see labels, racks or locality,
+ * which the placer keeps when it decides. */
 #ifndef OM_PLACE_ONLINE_QUOTES_H
 #define OM_PLACE_ONLINE_QUOTES_H
 
@@ -59,8 +59,8 @@ double om_quotes_watt_price(const om_quotes *quotes);
  */
 double om_quotes_affinity(const om_quotes *quotes, int market, int quote);
 
-/* The reduced cost that a node could reach by filling its free slots well. `profit` is its value less
- * the price of its watts, and the ids of `tasks` are quotes. */
+/* The reduced cost that a node could reach by filling its free slots well. `profit` is its value
+ * less the price of its watts, and the ids of `tasks` are quotes. */
 double om_quotes_potential(const om_quotes *quotes, int market, double profit,
                            const om_share *tasks, int count, int free_slots);
 

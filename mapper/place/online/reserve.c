@@ -43,7 +43,8 @@ static bool would_fit_empty_cluster(const om_placer *placer, const om_live_job *
     double room = 0;
     GHashTableIter sites;
     g_hash_table_iter_init(&sites, placer->sites);
-    for (om_site *site; room < job->waiting && g_hash_table_iter_next(&sites, NULL, (void **)&site);)
+    for (om_site *site;
+         room < job->waiting && g_hash_table_iter_next(&sites, NULL, (void **)&site);)
         room += (double)site->nodes_up * om_site_capacity(placer, site, 2 * job->kind->id);
     return room >= job->waiting;
 }

@@ -27,7 +27,8 @@ void om_tenant_count_in_rack(const om_tenant *tenant, int sign)
 static om_tenant *move_in(om_live_node *node, om_live_job *job)
 {
     om_tenant *tenant = g_new(om_tenant, 1);
-    *tenant = (om_tenant){.job = job, .node = node, .in_job.data = tenant, .in_leases.data = tenant};
+    *tenant =
+        (om_tenant){.job = job, .node = node, .in_job.data = tenant, .in_leases.data = tenant};
     om_vector_push(node->tenants, tenant);
     g_queue_push_tail_link(&job->tenants, &tenant->in_job);
     return tenant;
@@ -95,9 +96,9 @@ void om_node_evict(om_placer *placer, om_live_node *node, bool only_booked)
 {
     for (int i = node->tenants.count - 1; i >= 0; i--) {
         om_tenant *tenant = node->tenants.at[i];
-        om_stay_add(placer, node, tenant->job,
-                    om_stay_negated(only_booked ? (om_stay){.booked = tenant->stay.booked}
-                                                : tenant->stay));
+        om_stay_add(
+            placer, node, tenant->job,
+            om_stay_negated(only_booked ? (om_stay){.booked = tenant->stay.booked} : tenant->stay));
     }
 }
 

@@ -1,0 +1,120 @@
+#include "service/pricing.h"
+
+/* After each run comes a rest this many times as long, so that a busy cluster keeps a tenth of a
+ * core busy, and no more. */
+static const double REST_FACTOR = 9;
+static const double LEAST_REST_SECONDS = 0.02;
+static const double SOLVE_SECONDS = 2;
+
+/* Work that is done again whenever it is stale, but one run at a time. */
+typedef struct {
+    om_work work;
+    om_pricing *pricing;
+    bool is_running;
+    double started_seconds, due_seconds;
+} chore;
+
+struct om_pricing {
+    om_service *service;
+    om_pricing_record record;
+    chore solving, modelling;
+    om_quotes *quotes;
+    bool wants_model;
+    om_model *model;
+    om_error error;
+};
+
+static void begin(chore *task, om_pool pool, double now)
+{
+    task->is_running = true;
+    task->started_seconds = now;
+    om_workers_submit(task->pricing->service->pools[pool], &task->work);
+}
+
+/* Returns how long it took. */
+static double rest(chore *task)
+{
+    double now = om_clock_seconds();
+    double seconds = now - task->started_seconds;
+    task->is_running = false;
+    task->due_seconds = now + MAX(REST_FACTOR * seconds, LEAST_REST_SECONDS);
+    return seconds;
+}
+
+static bool is_hurried(void *service)
+{
+    return ((om_service *)service)->is_hurried;
+}
+
+static void solve(om_work *work)
+{
+    om_pricing *pricing = ((chore *)work)->pricing;
+    om_quotes_solve(pricing->quotes, (om_deadline){.at_seconds = om_clock_seconds() + SOLVE_SECONDS,
+                                                   .cancelled = is_hurried,
+                                                   .context = pricing->service});
+}
+
+static void take_quotes(om_work *work)
+{
+    om_pricing *pricing = ((chore *)work)->pricing;
+    om_placer_take_quotes(pricing->service->placer, g_steal_pointer(&pricing->quotes));
+    pricing->record.solves++;
+    pricing->record.last_seconds = rest(&pricing->solving);
+}
+
+static void build_model(om_work *work)
+{
+    om_pricing *pricing = ((chore *)work)->pricing;
+    pricing->model = om_store_model(pricing->service->store, &pricing->error);
+}
+
+static void take_model(om_work *work)
+{
+    om_pricing *pricing = ((chore *)work)->pricing;
+    if (pricing->model)
+        om_pricing_set_model(pricing, g_steal_pointer(&pricing->model));
+    else if (pricing->error.code)
+        om_log_warning(&pricing->service->log, "new observations are not in use: %s",
+                       pricing->error.message);
+    rest(&pricing->modelling);
+}
+
+om_pricing *om_pricing_new(om_service *service)
+{
+    om_pricing *pricing = g_new(om_pricing, 1);
+    *pricing = (om_pricing){.service = service,
+                            .record.last_seconds = NAN,
+                            .solving = {{solve, take_quotes}, pricing},
+                            .modelling = {{build_model, take_model}, pricing}};
+    return pricing;
+}
+
+void om_pricing_poll(om_pricing *pricing)
+{
+    double now = om_clock_seconds();
+    if (!pricing->solving.is_running && now >= pricing->solving.due_seconds &&
+        (pricing->quotes = om_placer_request_quotes(pricing->service->placer)))
+        begin(&pricing->solving, OM_PRICERS, now);
+    if (!pricing->modelling.is_running && now >= pricing->modelling.due_seconds &&
+        pricing->wants_model) {
+        pricing->wants_model = false;
+        begin(&pricing->modelling, OM_WRITERS, now);
+    }
+}
+
+void om_pricing_set_model(om_pricing *pricing, om_model *model)
+{
+    om_placer_set_model(pricing->service->placer, model);
+    om_model_release(model);
+    pricing->wants_model = false;
+}
+
+void om_pricing_want_model(om_pricing *pricing)
+{
+    pricing->wants_model = true;
+}
+
+om_pricing_record om_pricing_get_record(const om_pricing *pricing)
+{
+    return pricing->record;
+}

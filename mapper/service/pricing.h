@@ -1,0 +1,26 @@
+/* Keeps the placer's model and prices fresh, in the background. */
+#ifndef OM_SERVICE_PRICING_H
+#define OM_SERVICE_PRICING_H
+
+#include "service/state.h"
+
+/* Release it with g_free, after the workers. */
+om_pricing *om_pricing_new(om_service *service);
+
+/* Starts whatever is stale and due. It is cheap enough for every call. */
+void om_pricing_poll(om_pricing *pricing);
+
+/* Takes a model of everything that has been stored so far. */
+void om_pricing_set_model(om_pricing *pricing, om_model *model);
+
+/* Says that observations were stored which the placer's model lacks. */
+void om_pricing_want_model(om_pricing *pricing);
+
+typedef struct {
+    double solves;
+    double last_seconds; /* that one took; NaN before the first */
+} om_pricing_record;
+
+om_pricing_record om_pricing_get_record(const om_pricing *pricing);
+
+#endif
