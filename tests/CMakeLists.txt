@@ -19,3 +19,19 @@ add_test(NAME example_plan COMMAND example_plan ${PROJECT_SOURCE_DIR}/profiles/e
 set_tests_properties(example_plan PROPERTIES
   PASS_REGULAR_EXPRESSION "^optimal: total speed [0-9.]+, .*of storefront"
   FAIL_REGULAR_EXPRESSION "Sanitizer|runtime error")
+
+add_executable(bench_load bench/load.c)
+target_link_libraries(bench_load PRIVATE liboppmap)
+
+add_executable(example_remote ${PROJECT_SOURCE_DIR}/examples/c/remote.c)
+target_link_libraries(example_remote PRIVATE liboppmap)
+
+# Only clang has libFuzzer. Other builds compile the target, so that it stays linted.
+if(OPPMAP_SANITIZE MATCHES fuzzer)
+  add_executable(fuzz_requests fuzz/requests.c)
+  target_link_options(fuzz_requests PRIVATE -fsanitize=fuzzer)
+else()
+  add_library(fuzz_requests OBJECT fuzz/requests.c)
+endif()
+target_link_libraries(fuzz_requests PRIVATE liboppmap)
+target_compile_definitions(fuzz_requests PRIVATE EXAMPLE_FOLDER="${PROJECT_SOURCE_DIR}/profiles/example")

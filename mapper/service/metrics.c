@@ -107,6 +107,7 @@ GString *om_metrics_print(const om_service *service)
         {"oppmap_observations", "Observations in the database.", service->observations},
         {"oppmap_price_solves_total", "Background solves for prices.", pricing.solves},
         {"oppmap_price_solve_seconds", "How long the last of them took.", pricing.last_seconds},
+        {"oppmap_prices_stale", "1 if a change waits for the next solve.", pricing.is_stale},
         {"oppmap_queued_plans", "Plan calls that wait or run.", service->queued[OM_SOLVERS]},
         {"oppmap_queued_writes", "Changes to the database that wait or run.",
          service->queued[OM_WRITERS]},

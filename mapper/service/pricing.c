@@ -116,5 +116,9 @@ void om_pricing_want_model(om_pricing *pricing)
 
 om_pricing_record om_pricing_get_record(const om_pricing *pricing)
 {
-    return pricing->record;
+    om_pricing_record record = pricing->record;
+    record.is_solving = pricing->solving.is_running;
+    record.is_stale = pricing->solving.is_running || pricing->modelling.is_running ||
+                      pricing->wants_model || om_placer_wants_quotes(pricing->service->placer);
+    return record;
 }

@@ -19,6 +19,8 @@ void om_pricing_want_model(om_pricing *pricing);
 typedef struct {
     double solves;
     double last_seconds; /* that one took; NaN before the first */
+    bool is_solving;
+    bool is_stale; /* whether anything has changed since the last one began */
 } om_pricing_record;
 
 om_pricing_record om_pricing_get_record(const om_pricing *pricing);

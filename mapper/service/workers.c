@@ -3,15 +3,10 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "place/lp/lp.h"
-
-enum {
-    NICENESS =
-        10 /* more than the loop's, so that a heartbeat does not wait for a solve's time slice */
-};
+#include "service/give_way.h"
 
 struct om_workers {
     OM_VECTOR(pthread_t) threads;
@@ -40,8 +35,7 @@ static om_work *take(om_workers *workers)
 static void *labour(void *context)
 {
     om_workers *workers = context;
-    /* On Linux, this is the calling thread's alone. */
-    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + NICENESS);
+    om_give_way();
     for (om_work *work; (work = take(workers));) {
         work->run(work);
         pthread_mutex_lock(&workers->lock);

@@ -25,9 +25,10 @@ static const char SCHEMA[] =
 
 static void note_failure(om_sql *sql)
 {
+    /* sqlite3_system_errno is not set when it is a commit that fails. */
+    int cause = errno;
     int code = sqlite3_errcode(sql->handle);
-    int cause =
-        code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? sqlite3_system_errno(sql->handle) : 0;
+    cause = code == SQLITE_IOERR || code == SQLITE_CANTOPEN ? cause : 0;
     sql->failed = true;
     if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT || cause == EFBIG)
         om_fail(sql->error, OM_ERROR_LIMIT, "%s: the disk is full, so nothing was changed",

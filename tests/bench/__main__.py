@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from bench import operating
+from bench import operating, service
 from bench.solver import SolverBench
 
 
@@ -21,6 +21,11 @@ PARTS = {
     "replanning": operating.replanning,
     "moves": operating.limited_moves,
     "rules": operating.rules,
+    "throughput": service.throughput,
+    "latency": service.latency,
+    "online": service.quality,
+    "endurance": service.endurance,
+    "calls": service.calls,
 }
 
 

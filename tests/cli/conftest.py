@@ -1,8 +1,10 @@
 import shutil
+from contextlib import ExitStack
 
 import pytest
 
 from support.program import EXAMPLE, REAL_DATA
+from support.service import Service
 from support.synthetic import SHAPES, write_synthetic
 
 
@@ -27,3 +29,10 @@ def real_data():
     if not REAL_DATA.is_dir():
         pytest.skip("the published measurements are absent; set OPPMAP_DATA to their folder")
     return REAL_DATA
+
+
+@pytest.fixture
+def serve(tmp_path):
+    """Starts services on one database, and checks that each stops cleanly."""
+    with ExitStack() as stack:
+        yield lambda *options, **more: stack.enter_context(Service(tmp_path, *options, **more))

@@ -153,6 +153,11 @@ static void request_nodes(const om_placer *placer, om_quotes *quotes)
     om_quotes_reserve_watts(quotes, placer->draining_watts);
 }
 
+bool om_placer_wants_quotes(const om_placer *placer)
+{
+    return placer->wants_quotes;
+}
+
 om_quotes *om_placer_request_quotes(om_placer *placer)
 {
     if (!placer->wants_quotes)

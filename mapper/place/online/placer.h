@@ -40,6 +40,7 @@ void om_placer_advance(om_placer *placer, double now_seconds);
 /* The cluster and its work as they stand, to be solved on any thread and handed back. NULL if they
  * are as they were last time. */
 om_quotes *om_placer_request_quotes(om_placer *placer);
+bool om_placer_wants_quotes(const om_placer *placer);
 void om_placer_take_quotes(om_placer *placer, om_quotes *quotes);
 
 /* Reports. One that fails changes nothing. */

@@ -1,0 +1,223 @@
+"""The service: how fast it answers, how well it places, and what it survives."""
+
+import json
+import os
+import random
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from bench.common import duration, heading, row, time_process, verdict
+from support.churn import Churn
+from support.crashes import ingest_through_kills
+from support.program import PROGRAM, ROOT
+from support.service import Service, rows_of
+from support.synthetic import SHAPES, write_synthetic
+from support.tables import expand_hosts, read_table
+
+LOAD = PROGRAM.parent / "tests" / "bench_load"
+IN_FLIGHT = 64
+SEEDS = 5
+
+
+@contextmanager
+def serving(*options: object) -> Iterator[Service]:
+    with tempfile.TemporaryDirectory() as folder, Service(Path(folder), *options) as service:
+        service.wait_for_prices()
+        yield service
+
+
+def _cluster(scratch: Path, seed: int, shape: str, nodes: int, load: float) -> Path:
+    made = replace(SHAPES[shape], nodes=nodes, occupancy=load)
+    return write_synthetic(scratch / f"{shape}-{nodes}-{load}", made, seed)
+
+
+def _beat(address: str, folder: Path, calls: int, per_second: int = 0, core: int = -1) -> Any:
+    lines = [f"node {n}" for r in read_table(folder / "nodes.csv") for n in expand_hosts(r["node"])]
+    lines += [f"job {r['job']} {r['app']} {r['tasks']}" for r in read_table(folder / "jobs.csv")]
+    pinned = ["taskset", "-c", core] if core >= 0 else []
+    command = [*pinned, LOAD, address.split(":")[-1], calls, IN_FLIGHT, per_second]
+    text = "\n".join(lines)
+    return json.loads(subprocess.check_output(list(map(str, command)), input=text, text=True))
+
+
+def _pin(pid: int) -> int:
+    """Keeps every thread of a process on one core, and returns another."""
+    cores = sorted(os.sched_getaffinity(0))
+    for thread in Path(f"/proc/{pid}/task").iterdir():
+        os.sched_setaffinity(int(thread.name), cores[:1])
+    return cores[-1]
+
+
+def _idle_server_rate(folder: Path) -> float:
+    command = [sys.executable, ROOT / "tests" / "bench" / "idle_server.py"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            port = server.stdout.readline().strip() if server.stdout else ""
+            return float(_beat(port, folder, 50_000, core=_pin(server.pid))["per_second"])
+        finally:
+            server.kill()
+
+
+def throughput(scratch: Path, seed: int) -> None:
+    heading("Assign on one core", "Cluster", "Nodes", "Load", "Calls a second", "Starts a call",
+            "Beside grpcio", "Target")  # fmt: skip
+    peer = _idle_server_rate(_cluster(scratch, seed, "paper", 10_000, 2))
+    row("grpcio, doing nothing", "", "", f"{peer:,.0f}", "", "", "")
+    cases = [("paper", nodes, load) for load in (2, 0.8) for nodes in (1_000, 10_000, 100_000)]
+    cases += [(shape, 10_000, load) for shape in ("dvfs", "wide", "deep") for load in (2, 0.8)]
+    for shape, nodes, load in cases:
+        folder = _cluster(scratch, seed, shape, nodes, load)
+        with serving("--load", folder) as service:
+            calls = 400_000
+            result = _beat(service.address, folder, calls, core=_pin(service.process.pid))
+        rate = result["per_second"]
+        row(shape, f"{nodes:,}", f"{load:.0%}", f"{rate:,.0f}", f"{result['starts'] / calls:.2f}",
+            f"{rate / peer:.1f}×", verdict("50,000, 3×", rate >= max(50_000, 3 * peer)))  # fmt: skip
+
+
+def latency(scratch: Path, seed: int) -> None:
+    heading(
+        "Assign at 10,000 calls a second", "Load", "Meanwhile", "p50", "p99", "Longest", "Target"
+    )
+    large = _cluster(scratch, seed, "paper", 500_000, 1)
+    files = {
+        table: {"content": (large / f"{table}.csv").read_bytes()} for table in ("nodes", "jobs")
+    }
+    search = {"solver": "SOLVER_SEARCH", "gap": 0, "time_limit_seconds": 3}
+    meanwhile: dict[str, dict[str, object]] = {
+        "nothing": {},
+        "searches over a million tasks": {"files": files, "settings": search},
+        "plans of a million tasks, each task streamed": {"files": files, "include_tasks": True},
+    }
+    for load in 2, 0.8:
+        folder = _cluster(scratch, seed, "paper", 10_000, load)
+        for name, fields in meanwhile.items():
+            with serving("--load", folder) as service, _planning(service, fields):
+                result = _beat(service.address, folder, 100_000, 10_000)
+            times = [duration(result[key]) for key in ("p50", "p99", "most")]
+            row(f"{load:.0%}", name, *times, verdict("1 ms", result["p99"] < 1e-3))
+
+
+@contextmanager
+def _planning(service: Service, fields: dict[str, object]) -> Iterator[None]:
+    """One plan after another, unless there are no fields. Its pages are read but not parsed."""
+    is_over = threading.Event()
+    plan = service.channel.unary_stream("/oppmap.v1.Mapper/Plan")
+    request = service.request("Plan", **fields).SerializeToString()
+
+    def repeat() -> None:
+        while fields and not is_over.is_set():
+            sum(map(len, plan(request)))
+
+    with ThreadPoolExecutor() as pool:
+        planner = pool.submit(repeat)
+        try:
+            yield
+        finally:
+            is_over.set()
+        planner.result()
+
+
+def quality(scratch: Path, seed: int) -> None:
+    heading("Online quality", "Cluster", "Call", "Load", "Gain kept", "Worst seed", "Greedy",
+            "Shares", "Target")  # fmt: skip
+    cases = [("paper", 0.8, 0.93), ("paper", 0.95, 0.89), ("paper", 1.1, 0.85), ("paper", 2, 0.85)]
+    cases += [("dvfs", 0.8, 0), ("dvfs", 0.95, 0), ("dvfs", 2, 0)]
+    for shape, load, target in cases:
+        kept, greedy, shares = [], [], []
+        for own_seed in range(seed, seed + (SEEDS if target else 1)):
+            folder = _cluster(scratch, own_seed, shape, 500 if target else 250, 1)
+            with serving() as service:
+                churn = Churn(service, folder, own_seed)
+                demand = churn.demand(load)
+                outcome = churn.assign(demand, 3, 5) if load > 1 else churn.place(load, 3, 5)
+            kept.append(outcome.kept)
+            shares += [outcome.mean_running[j] / s for j, s in churn.fair_shares(demand).items()]
+            if load < 1:
+                with serving() as service:
+                    greedy.append(Churn(service, folder, own_seed).place(load, 3, 2, True).kept)
+        row(shape, "Assign" if load > 1 else "Place", f"{load:.0%}", f"{fmean(kept):.1%}",
+            f"{min(kept):.1%}", f"{fmean(greedy):.1%}" if greedy else "",
+            f"{min(shares):.2f} to {max(shares):.2f}" if load > 1 else "",
+            verdict(f"{target:.0%}", fmean(kept) >= target) if target else "")  # fmt: skip
+
+
+def endurance(scratch: Path, seed: int) -> None:
+    heading("Endurance", "Trial", "Result", "Target")
+    with tempfile.TemporaryDirectory() as state:
+        tally = ingest_through_kills(Path(state), 200, random.Random(seed))
+    row("200 kills during ingest",
+        f"{tally.acknowledged:,} rows acknowledged, {tally.lost} lost, {tally.doubled} doubled, "
+        f"{tally.torn} batches torn; {tally.unacknowledged} batches were stored but not acknowledged",
+        verdict("none lost", tally.lost + tally.doubled + tally.torn == 0))  # fmt: skip
+
+    folder = _cluster(scratch, seed, "paper", 10_000, 2)
+    with serving("--load", folder) as service:
+        sizes = []
+        for calls in 1_000_000, 9_000_000:
+            _beat(service.address, folder, calls)
+            sizes.append(service.metric("process_resident_memory_bytes") / 1e6)
+    row("10 million calls", f"{sizes[0]:.1f} MB after the first million, {sizes[1]:.1f} MB at the end",
+        verdict("flat", sizes[1] < 1.05 * sizes[0]))  # fmt: skip
+
+
+def _least_time(action: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        action()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def _time_calls(folder: Path) -> dict[str, float]:
+    with serving() as service:
+        service.report(folder, "machines")
+        rows = rows_of("Observation", folder / "profiles.csv")
+        batches = [
+            service.request("IngestObservations", observations=rows[first : first + 100_000])
+            for first in range(0, len(rows), 100_000)
+        ]
+        send = service.stub.IngestObservations
+        times = {"Ingest of all the profiles": _least_time(lambda: [*map(send, batches)], 1)}
+        ids = map(str, range(100))
+        ingest = partial(service.call, "IngestObservations", observations=rows[:1])
+        times["Ingest of one more row"] = _least_time(lambda: ingest(batch_id=next(ids)), 5)
+        times["ReportNodes of all"] = _least_time(lambda: service.report(folder, "nodes"), 1)
+        service.report(folder, "jobs")
+        service.wait_for_prices()
+        times["A solve for prices"] = service.metric("oppmap_price_solve_seconds")
+        job = read_table(folder / "jobs.csv")[0]["job"]
+        for method, fields in ("Place", {"job": job}), ("Plan", {}), ("Rank", {}):
+            times[method] = _least_time(partial(service.call, method, 120, **fields), 3)
+        for method in "ListProfiles", "ExportObservations":
+            times[method] = _least_time(partial(service.call, method), 1)
+        sources: dict[str, list[object]] = {
+            "": [], " --db": ["--db", service.database], " --server": ["--server", service.address],
+        }  # fmt: skip
+        for name, options in sources.items():
+            command = [PROGRAM, "plan", folder, "--format=csv", *options]
+            times[f"`oppmap plan{name}`, to CSV"] = time_process(*command)[0]
+        times["DeleteObservations of one batch"] = _least_time(
+            partial(service.call, "DeleteObservations", filter={"batch_id": "0"}), 1
+        )
+    return times
+
+
+def calls(scratch: Path, seed: int) -> None:
+    shapes = "paper", "wide", "warehouse"
+    heading("Other calls, from grpcio", "Call", *shapes)
+    columns = [_time_calls(write_synthetic(scratch / name, SHAPES[name], seed)) for name in shapes]
+    for name in columns[0]:
+        row(name, *(duration(column[name]) for column in columns))
