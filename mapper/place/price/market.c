@@ -1,6 +1,7 @@
 #include "place/price/market.h"
 
-#if defined(__x86_64__) && defined(__GLIBC__)
+/* The loader chooses among the clones before ThreadSanitizer has started, which crashes it. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
 #define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define VECTORISED
