@@ -14,7 +14,8 @@ enum {
 };
 
 extern const om_command om_command_plan, om_command_rank, om_command_compare, om_command_check,
-    om_command_explain, om_command_frontier, om_command_serve;
+    om_command_explain, om_command_frontier, om_command_serve, om_command_import,
+    om_command_measure, om_command_predict, om_command_suggest;
 
 /* Prints the error, and returns the exit status that goes with it. */
 int om_cli_fail(const om_error *error);

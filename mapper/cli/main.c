@@ -6,8 +6,9 @@
 #include "cli/cli.h"
 
 static const om_command *const COMMANDS[] = {
-    &om_command_plan,    &om_command_explain,  &om_command_check, &om_command_rank,
-    &om_command_compare, &om_command_frontier, &om_command_serve};
+    &om_command_plan,    &om_command_explain,  &om_command_check,  &om_command_rank,
+    &om_command_compare, &om_command_frontier, &om_command_serve,  &om_command_import,
+    &om_command_measure, &om_command_predict,  &om_command_suggest};
 
 static void print_usage(FILE *stream)
 {

@@ -1,0 +1,3 @@
+#include "cli/cli.h"
+
+const om_command om_command_import = {.name = "import", .summary = ""};
