@@ -15,16 +15,21 @@ add_layer(base PkgConfig::GLIB ZLIB::ZLIB ${CSV_LIBRARY} m)
 add_layer(cluster om_base)
 add_layer(profile om_cluster)
 add_layer(place om_profile ${GLPK_LIBRARY})
+add_layer(host om_base)
+target_compile_definitions(om_host PRIVATE _GNU_SOURCE)
+add_layer(import om_profile PkgConfig::JANSSON)
+add_layer(measure om_profile om_host)
 add_layer(store om_profile PkgConfig::SQLITE Threads::Threads)
 add_layer(report om_base PkgConfig::JANSSON)
 add_layer(rpc om_base om_proto PkgConfig::NETWORK)
 add_layer(service om_place om_store om_report om_rpc)
-add_layer(cli om_service)
+add_layer(cli om_service om_import om_measure)
 target_compile_definitions(om_cli PRIVATE OM_VERSION="${PROJECT_VERSION}")
 
 add_library(liboppmap STATIC)
 target_link_libraries(liboppmap PUBLIC
-  om_base om_cluster om_profile om_place om_store om_report om_proto om_rpc om_service)
+  om_base om_cluster om_profile om_place om_store om_report om_proto om_rpc om_service
+  om_host om_import om_measure)
 
 add_executable(oppmap)
 target_link_libraries(oppmap PRIVATE om_cli liboppmap)

@@ -37,4 +37,9 @@ char *om_text_trim(char *text, size_t length);
  * text is written with one more apostrophe, and read with one fewer. */
 bool om_text_is_formula(const char *text);
 
+static inline const char *om_text_unescape(const char *text)
+{
+    return text + (*text == '\'' && om_text_is_formula(text));
+}
+
 #endif

@@ -1,22 +1,15 @@
 #include "base/table.h"
 
 #include <math.h>
-#include <oppmap/limits.h>
 #include <string.h>
 
 #include "base/lines.h"
-#include "base/number.h"
+#include "base/marks.h"
+#include "base/name.h"
 
 enum {
     MAX_TITLE_LINES = 200
 };
-
-/* What the file's numbers have shown about '.' or ','. */
-typedef struct {
-    bool is_decimal;
-    om_location doubt_at; /* the first number such as 1,234, if its line is above 0 */
-    char doubt_text[16];
-} mark_record;
 
 struct om_table {
     om_schema schema;
@@ -30,7 +23,7 @@ struct om_table {
     int *positions;
     int row_line;
     bool failed;
-    mark_record point, comma;
+    om_marks marks;
     char blank[1];
 };
 
@@ -202,26 +195,10 @@ bool om_table_next(om_table *table)
     return false;
 }
 
-/* A number such as 1,234 was read as decimal. That stands if the file's other numbers agree or,
- * where they tell nothing, if it is the mark that goes with the file's delimiter. */
-static void settle_doubt(om_table *table, const mark_record *mark, const mark_record *other,
-                         bool is_usual)
-{
-    if (om_table_failed(table) || mark->doubt_at.line == 0 ||
-        (!other->is_decimal && (mark->is_decimal || is_usual)))
-        return;
-    table->failed = true;
-    om_fail_at(table->lines.error, mark->doubt_at,
-               "'%s' could be a decimal or have a thousands separator; write numbers without "
-               "thousands separators, and with one decimal mark throughout",
-               mark->doubt_text);
-}
-
 bool om_table_close(om_table *table)
 {
-    settle_doubt(table, &table->point, &table->comma, table->cells.delimiter != ';');
-    settle_doubt(table, &table->comma, &table->point, table->cells.delimiter == ';');
-    bool succeeded = !om_table_failed(table);
+    bool succeeded = !om_table_failed(table) &&
+                     om_marks_settle(&table->marks, table->cells.delimiter, table->lines.error);
     om_lines_close(&table->lines);
     om_cells_clear(&table->cells);
     g_strfreev(table->titles);
@@ -248,21 +225,10 @@ char *om_table_text(om_table *table, int column)
 
 const char *om_table_item_name(om_table *table, int column, const char *item)
 {
-    const char *c = item;
-    while ((unsigned char)*c >= ' ' && *c != '\x7f' &&
-           !(*c == '\xc2' && (unsigned char)c[1] < 0xa0))
-        c++;
-    if (*c)
-        om_table_fail(table, column, "the name holds a line break or another control character");
-    if (c - item > OM_MAX_NAME_BYTES)
-        om_table_fail(table, column, "the name is longer than the limit of %d bytes",
-                      OM_MAX_NAME_BYTES);
-    if (!table->grid)
-        return item + (*item == '\'' && om_text_is_formula(item));
-    /* A file could not hold such a name. */
-    if (c > item && (*item == ' ' || c[-1] == ' '))
-        om_table_fail(table, column, "the name starts or ends with a space");
-    return item;
+    const char *fault = om_name_fault(item);
+    if (fault)
+        om_table_fail(table, column, "the name %s", fault);
+    return table->grid ? item : om_text_unescape(item);
 }
 
 const char *om_table_name(om_table *table, int column)
@@ -287,18 +253,6 @@ char *om_table_item(om_table *table, int column, char **rest)
     return NULL;
 }
 
-static void record_mark(om_table *table, int column, const char *text, om_number number)
-{
-    mark_record *mark =
-        number.decimal == '.' || number.doubt == '.' ? &table->point : &table->comma;
-    if (number.decimal) {
-        mark->is_decimal = true;
-    } else if (mark->doubt_at.line == 0) {
-        mark->doubt_at = om_table_at(table, column);
-        g_strlcpy(mark->doubt_text, text, sizeof mark->doubt_text);
-    }
-}
-
 static om_number read_number(om_table *table, int column, const char *text, om_range range)
 {
     om_number number;
@@ -315,7 +269,7 @@ static om_number read_number(om_table *table, int column, const char *text, om_r
     else if (number.value > range.most)
         om_table_fail(table, column, "'%.40s' is too large; the limit is %.10g", text, range.most);
     else if (number.decimal || number.doubt)
-        record_mark(table, column, text, number);
+        om_marks_note(&table->marks, number, text, om_table_at(table, column));
     return om_table_failed(table) ? (om_number){.value = range.fallback} : number;
 }
 

@@ -6,6 +6,7 @@
 #include "place/plan.h"
 #include "profile/rank.h"
 #include "rpc/channel.h"
+#include "service/client_call.h"
 #include "service/fields.h"
 
 /* For waiting in the service's queue, and for all that a time limit does not cut short. */
@@ -76,16 +77,9 @@ static bool attach(om_arena *arena, const om_files *files, const char *given, co
     return !lines.failed;
 }
 
-typedef struct {
-    om_client *client;
-    const ProtobufCMessageDescriptor *type;
-    void (*take)(om_client *client, const void *page, void *result);
-    void *result;
-} receiver;
-
 static bool receive(om_payload reply, void *context, om_error *error)
 {
-    receiver *state = context;
+    om_receiver *state = context;
     g_autoptr(om_arena) arena = om_arena_new();
     const void *page = om_wire_unpack(arena, state->type, reply, error);
     if (page)
@@ -93,8 +87,8 @@ static bool receive(om_payload reply, void *context, om_error *error)
     return page;
 }
 
-static bool call(const char *path, const void *request, double seconds, receiver state,
-                 om_error *error)
+bool om_client_call(const char *path, const void *request, double seconds, om_receiver state,
+                    om_error *error)
 {
     GPtrArray *warnings = state.client->warnings;
     g_ptr_array_remove_range(warnings, 0, warnings->len - 1);
@@ -156,9 +150,10 @@ om_plan *om_client_plan(om_client *client, const om_client_plan_request *request
     message.include_tasks = request->includes_tasks;
 
     g_autoptr(om_plan) plan = om_plan_new_received();
-    if (!call("/oppmap.v1.Mapper/Plan", &message, 2 * settings->time_limit_seconds,
-              (receiver){client, &oppmap__v1__plan_response__descriptor, take_plan_page, plan},
-              error))
+    if (!om_client_call(
+            "/oppmap.v1.Mapper/Plan", &message, 2 * settings->time_limit_seconds,
+            (om_receiver){client, &oppmap__v1__plan_response__descriptor, take_plan_page, plan},
+            error))
         return NULL;
     om_received_finish(plan->received);
     return g_steal_pointer(&plan);
@@ -190,9 +185,10 @@ om_rank *om_client_rank(om_client *client, const om_files *files, bool includes_
     if (files && !attach(arena, files, files->machines, "machines", &message.machines, error))
         return NULL;
     om_ranking *ranking = om_ranking_new(NULL);
-    if (!call("/oppmap.v1.Mapper/Rank", &message, 0,
-              (receiver){client, &oppmap__v1__rank_response__descriptor, take_rank_page, ranking},
-              error)) {
+    if (!om_client_call(
+            "/oppmap.v1.Mapper/Rank", &message, 0,
+            (om_receiver){client, &oppmap__v1__rank_response__descriptor, take_rank_page, ranking},
+            error)) {
         om_rank_free(&ranking->result);
         return NULL;
     }
