@@ -28,7 +28,7 @@ typedef struct {
     double last_stamp; /* 0 unless it has intervals */
     int garbled_line;
 
-    double summed_seconds; /* of the intervals just before, which --summary prints again; or 0 */
+    stretch summed; /* the intervals just before, which --summary prints again; or zeros */
 } perf_reader;
 
 static void end_sample(perf_reader *reader)
@@ -96,6 +96,13 @@ static const char *find_fault(const perf_reader *reader, stretch total, bool is_
                  "run: " CLEAN_COMMAND;
 }
 
+/* What either lacks does not tell them apart. */
+static bool repeats(stretch total, stretch summed)
+{
+    return summed.seconds > 0 && !(fabs(total.seconds / summed.seconds - 1) > 0.02) &&
+           !(fabs(total.instructions / summed.instructions - 1) > 0.02);
+}
+
 static void emit_run(perf_reader *reader)
 {
     om_import *import = reader->import;
@@ -103,8 +110,8 @@ static void emit_run(perf_reader *reader)
     stretch total = add_up(reader, is_ips);
     om_observation row = om_import_new_row(reader->heading_line ? reader->heading_line
                                                                 : reader->stretches.at[0].line);
-    bool is_summary = reader->last_stamp == 0 && reader->summed_seconds > 0 &&
-                      !(fabs(total.seconds / reader->summed_seconds - 1) > 0.02);
+    bool is_summary = reader->last_stamp == 0 && repeats(total, reader->summed);
+    reader->summed = reader->last_stamp > 0 ? total : (stretch){0};
     const char *fault = find_fault(reader, total, is_ips);
     if (is_summary)
         return;
@@ -137,7 +144,6 @@ static void end_run(perf_reader *reader)
     else
         return;
     reader->runs++;
-    reader->summed_seconds = reader->last_stamp;
     reader->stretches.count = reader->heading_line = reader->garbled_line = 0;
     reader->is_system_wide = reader->is_unsupported = false;
     reader->elapsed_seconds = NAN;
@@ -199,7 +205,7 @@ static void take_line(void *context, char *text, int line)
     }
     if (g_str_has_prefix(text, "# started on")) {
         end_run(reader);
-        reader->summed_seconds = 0;
+        reader->summed = (stretch){0};
         return;
     }
     if (strstr(text, " seconds time elapsed")) {
