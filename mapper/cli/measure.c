@@ -27,6 +27,7 @@ static const om_option OPTIONS[] = {
      "Append to this, not profiles.csv beside the commands; - prints"},
     {"unit", OM_ONE_WORD, AT(settings.unit), "NAME", UNITS, "For commands with no rate_pattern"},
     {"solo", OM_FLAG, AT(settings.is_solo), NULL, NULL, "Measure no pairs"},
+    {"only", OM_WORD, AT(settings.only), "FILE", NULL, "Measure only the cells in this table"},
     {"cpus", OM_WORD, AT(settings.cpus), "LIST", NULL, "For the measured command, such as 0,2-3"},
     {"corunner-cpus", OM_WORD, AT(settings.corunner_cpus), "LIST", NULL, "For its co-runner"},
     {"min-runs", OM_WHOLE, AT(settings.least_runs), "N", NULL, "Of each solo and pair"},

@@ -126,13 +126,28 @@ bool om_import_read(om_import *import, const char *path)
     return !import->failed;
 }
 
+/* Output that was pasted from a page or a mail has the non-breaking kind. */
+static char *plain_spaces(char *text)
+{
+    char *kept = strstr(text, "\u00a0");
+    for (const char *c = kept; c && *c; c++) {
+        bool is_space = c[0] == '\xc2' && c[1] == '\xa0';
+        c += is_space;
+        *kept++ = is_space ? ' ' : *c;
+    }
+    if (kept)
+        *kept = '\0';
+    return text;
+}
+
 void om_import_each_line(om_import *import, void (*take)(void *context, char *text, int line),
                          void *context)
 {
+    bool is_table = import->kind->read == om_import_matrix;
     om_lines lines;
     om_lines_open(&lines, import->path, import->error);
     while (!import->failed && om_lines_next(&lines))
-        take(context, lines.text, lines.number);
+        take(context, is_table ? lines.text : plain_spaces(lines.text), lines.number);
     import->failed |= lines.failed;
     om_lines_close(&lines);
 }

@@ -7,7 +7,8 @@
 #include "import/import.h"
 
 enum {
-    MOST_TITLE_LINES = 200
+    MOST_TITLE_LINES = 200,
+    MOST_TITLE_LINES_WITH_NUMBERS = 10
 };
 
 static const char *const ALONE[] = {"alone", "solo", "none", "(none)", "isolated", NULL};
@@ -20,6 +21,7 @@ typedef struct {
     int first_column;  /* which holds the apps */
     GPtrArray *titles; /* NULL until the header is found */
     om_cells cells;
+    int numbered_lines; /* among those at the top */
     int row_line;
     om_marks marks;
     om_keys apps;
@@ -107,6 +109,12 @@ static void take_row(matrix_reader *reader)
         return;
     }
     const char *app = om_text_unescape(texts[reader->first_column]);
+    const char *corner = reader->titles->pdata[reader->first_column];
+    if (om_number_parse(app, &(om_number){0}) && *corner && g_ascii_strcasecmp(corner, "app") != 0)
+        om_import_fail(reader->import, reader->row_line,
+                       "the first column must name the apps, but holds '%.40s'; if numbers are "
+                       "their names, give it the title 'app'",
+                       app);
     if (count == reader->first_column + 1)
         om_import_reject(reader->import, reader->row_line, "'%.60s' has no numbers", app);
     om_names_add(&reader->apps, app);
@@ -144,14 +152,13 @@ static void take_titles(matrix_reader *reader, int line)
     }
 }
 
-/* If the last line has numbers, the header is the widest above it, given that it has names and is
+/* For a last line with numbers, the header is the widest above it, given that it has names and is
  * wide enough. Lines above the header are a title. -1 if there is none. */
-static int find_header(const GPtrArray *top, char delimiter)
+static int find_header(const GPtrArray *top, char delimiter, row_shape row)
 {
-    row_shape row = shape_of(top->pdata[top->len - 1], delimiter);
     row_shape widest = {0};
     int header = -1;
-    for (int i = 0; i < (int)top->len - 1 && row.numbers > 0; i++) {
+    for (int i = 0; i < (int)top->len - 1; i++) {
         row_shape shape = shape_of(top->pdata[i], delimiter);
         if (shape.filled > widest.filled) {
             widest = shape;
@@ -191,11 +198,14 @@ static void take_line(void *context, char *text, int line)
     }
     g_ptr_array_add(reader->top, g_strdup(text));
     for (const char *tried = "\t;|,"; *tried && !reader->titles; tried++) {
-        int header = find_header(reader->top, *tried);
+        row_shape row = shape_of(text, *tried);
+        int header = row.numbers > 0 ? find_header(reader->top, *tried, row) : -1;
+        reader->numbered_lines += row.numbers > 0;
         if (header >= 0)
             start_table(reader, header, *tried);
     }
-    if (!reader->titles && (line > MOST_TITLE_LINES || strlen(text) > OM_MAX_ROW_BYTES / 256))
+    if (!reader->titles &&
+        (line > MOST_TITLE_LINES || reader->numbered_lines > MOST_TITLE_LINES_WITH_NUMBERS))
         fail_header(reader->import);
 }
 

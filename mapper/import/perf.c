@@ -17,7 +17,6 @@ typedef struct {
 typedef struct {
     om_import *import;
     om_perf_sample sample;
-    int runs;
 
     /* Of the run in hand. */
     OM_VECTOR(stretch) stretches;
@@ -143,7 +142,6 @@ static void end_run(perf_reader *reader)
         emit_run(reader);
     else
         return;
-    reader->runs++;
     reader->stretches.count = reader->heading_line = reader->garbled_line = 0;
     reader->is_system_wide = reader->is_unsupported = false;
     reader->elapsed_seconds = NAN;
@@ -183,15 +181,14 @@ static void take_counter(perf_reader *reader, const om_perf_line *counter, int l
 {
     const om_perf_sample *sample = &reader->sample;
     bool is_repeat = om_perf_sample_has(sample, counter);
-    if (sample->line > 0 &&
-        (isnan(counter->stamp) != isnan(sample->stamp) || counter->stamp < sample->stamp))
+    bool is_unmarked = reader->heading_line == 0 && isnan(counter->stamp);
+    if (sample->line > 0 && (isnan(counter->stamp) != isnan(sample->stamp) ||
+                             counter->stamp < sample->stamp || (is_repeat && is_unmarked)))
         end_run(reader);
     else if (counter->stamp > sample->stamp)
         end_sample(reader);
-    else if (is_repeat && (reader->heading_line > 0 || !isnan(counter->stamp)))
-        return;
     else if (is_repeat)
-        end_run(reader);
+        return;
     om_perf_sample_add(&reader->sample, counter, line);
 }
 
@@ -228,11 +225,12 @@ static void take_line(void *context, char *text, int line)
 
 void om_import_perf(om_import *import)
 {
+    int earlier = import->taken + import->rejected;
     perf_reader reader = {.import = import, .elapsed_seconds = NAN};
     om_perf_sample_reset(&reader.sample);
     om_import_each_line(import, take_line, &reader);
     end_run(&reader);
-    if (reader.runs == 0)
+    if (import->taken + import->rejected == earlier)
         om_import_fail(import, 0,
                        "found no run of perf stat, which prints to standard error; "
                        "run: " CLEAN_COMMAND);

@@ -247,8 +247,11 @@ om_perf_outcome om_perf_line_parse(char *text, om_perf_line *line)
         return OM_PERF_GARBLED;
 
     char *after = event + strlen(line->name);
-    char delimiter = event[-1];
-    event[-1] = '\0';
+    char *edge = event - 1;
+    /* A space may have been put after each delimiter. */
+    edge -= edge > text && *edge == ' ' && *after && strchr(",;|", *after) && edge[-1] == *after;
+    char delimiter = *edge;
+    *edge = '\0';
     om_perf_outcome outcome = OM_PERF_GARBLED;
     if (!g_ascii_isspace(delimiter) || (*after == delimiter && g_ascii_isdigit(after[1])))
         outcome = parse_fields(text, after, delimiter, line);

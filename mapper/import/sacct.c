@@ -153,6 +153,11 @@ static void take_job(sacct_reader *reader, const om_sacct_row *row)
         return;
     }
     entry.is_rejected = !check_job(reader, row, &entry);
+    if (!entry.is_rejected && row->fields[OM_SACCT_END] && isnan(entry.end))
+        om_import_note(reader->import, row->line,
+                       "'%.40s' is no time such as 2024-01-31T12:00:00; such jobs have no date, "
+                       "and are not checked for shared nodes",
+                       row->fields[OM_SACCT_END]);
     entry.watts = entry.is_rejected ? NAN : find_watts(reader, row, entry.seconds);
     entry.has_own_watts = !isnan(entry.watts);
     take_clock(reader, &entry, row);
@@ -167,7 +172,8 @@ static void take_row(void *context, const om_sacct_row *row)
 {
     sacct_reader *reader = context;
     const char *id = row->fields[OM_SACCT_ID];
-    size_t length = strspn(id, "0123456789_+[]-,%");
+    /* An array's waiting tasks share a row, such as 7_[1-4,9%2]. */
+    size_t length = strspn(id, strchr(id, '[') ? "0123456789_[]-,%:+" : "0123456789_+");
     if (!g_ascii_isdigit(*id) || (id[length] && id[length] != '.'))
         om_import_reject(reader->import, row->line, "'%.40s' is not a job's id", id);
     else if (id[length] == '.')

@@ -120,8 +120,8 @@ static void split_parsable(row_reader *reader, char *text)
 static void split_fixed(row_reader *reader, char *text)
 {
     int length = (int)strlen(text);
-    bool is_aligned =
-        reader->ends.count == reader->width && length > reader->ends.at[reader->width - 1] / 2;
+    bool is_aligned = reader->ends.count > 0 && reader->ends.count == reader->width &&
+                      length > reader->ends.at[reader->ends.count - 1] / 2;
     for (int i = 0; i < reader->ends.count; i++)
         is_aligned &= reader->ends.at[i] >= length || text[reader->ends.at[i]] == ' ';
     for (int i = 0, start = 0; is_aligned && i < reader->width; i++) {

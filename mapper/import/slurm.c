@@ -155,7 +155,7 @@ static void take_configuration_line(void *context, char *text, int line)
     slurm_reader *reader = context;
     if (reader->statement->len == 0)
         reader->statement_line = line;
-    for (const char *c = text; *c && *c != '#'; c++) {
+    for (const char *c = g_strchomp(text); *c && *c != '#'; c++) {
         c += c[0] == '\\' && c[1] == '#';
         g_string_append_c(reader->statement, *c);
     }

@@ -67,7 +67,8 @@ void om_slurm_node_parse(om_slurm_node *node, const char *text, bool is_configur
             continue;
         text += 1 + (is_configuration ? strspn(text + 1, BLANKS) : 0);
         bool is_quoted = *text == '"' && strchr(text + 1, '"');
-        length = strcspn(text += is_quoted, is_quoted ? "\"" : BLANKS);
+        text += is_quoted;
+        length = strcspn(text, is_quoted ? "\"" : BLANKS);
         if (key >= 0 && !node->values[key])
             node->values[key] = g_strndup(text, length);
         text += length + is_quoted;

@@ -39,8 +39,8 @@ static om_measured_cell with_solos(const om_measurement *measurement, om_measure
 static int runs_left(const om_measurement *measurement, const om_measured_cell *cell)
 {
     om_measured_cell whole = with_solos(measurement, *cell);
-    if (whole.failed || whole.cannot_run || cell->runs >= measurement->settings.most_runs ||
-        is_settled(measurement, cell))
+    if (cell->is_left_out || whole.failed || whole.cannot_run ||
+        cell->runs >= measurement->settings.most_runs || is_settled(measurement, cell))
         return 0;
     return MAX(measurement->settings.least_runs - cell->runs, 1);
 }
@@ -190,6 +190,13 @@ static void introduce(const session *state)
         : measurement->rapl.is_forbidden     ? "no watts, since this user cannot read RAPL"
                                              : "no RAPL, so no watts");
     state->hooks.tell(state->hooks.context, "measuring", text);
+    if (measurement->rows_passed_over == 0)
+        return;
+    g_autofree char *warning =
+        g_strdup_printf("%s: rows that are not solos or pairs of the commands on this machine type "
+                        "and clock are passed over: %d",
+                        measurement->settings.only, measurement->rows_passed_over);
+    state->hooks.tell(state->hooks.context, "warning", warning);
 }
 
 static void sum_up(const session *state)
@@ -199,6 +206,9 @@ static void sum_up(const session *state)
     const om_measured_cell *worst = NULL;
     for (int i = 0; i < measurement->cells.count; i++) {
         const om_measured_cell *cell = &measurement->cells.at[i];
+        if (cell->is_left_out)
+            continue;
+        progress->cells++;
         om_measured_cell whole = with_solos(measurement, *cell);
         bool is_done = whole.cannot_run || is_settled(measurement, cell);
         bool is_noisy = !is_done && cell->runs >= measurement->settings.most_runs;
@@ -222,8 +232,7 @@ bool om_measurement_run(om_measurement *measurement, om_measure_hooks hooks,
                         om_measure_progress *progress, om_error *error)
 {
     session state = {measurement, hooks, progress, error};
-    *progress = (om_measure_progress){.cells = measurement->cells.count,
-                                      .runs_left = count_runs_left(measurement)};
+    *progress = (om_measure_progress){.runs_left = count_runs_left(measurement)};
     if (!om_measurement_choose_units(measurement, error))
         return false;
     introduce(&state);

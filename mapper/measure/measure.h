@@ -17,6 +17,7 @@ typedef struct {
     om_measure_unit unit;
     const char *cpus, *corunner_cpus; /* lists; NULL to have one of each chosen */
     bool is_solo;
+    const char *only; /* a table of the cells to measure; NULL for all */
     int least_runs, most_runs, warm_ups;
     double spread; /* the standard error to reach, as a share of the mean rate */
     double timeout_seconds, lead_seconds;
@@ -26,7 +27,7 @@ typedef struct {
 typedef struct {
     const char *app, *corunner; /* of the run in hand; the latter is NULL if it is alone */
     int runs, runs_left;        /* made by this call, and the least that remain */
-    int cells, settled, unsettled, failed; /* the last three once it has ended */
+    int cells, settled, unsettled, failed; /* once it has ended */
     bool was_cancelled;
 } om_measure_progress;
 

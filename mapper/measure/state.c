@@ -71,7 +71,9 @@ om_measurement *om_measurement_new(const om_commands *commands, const om_measure
     for (int corunner = OM_NO_CORUNNER; corunner < (settings->is_solo ? 0 : count); corunner++)
         for (int app = 0; app < count; app++)
             om_vector_push(measurement->cells, (om_measured_cell){app, .corunner = corunner});
-    return g_steal_pointer(&measurement);
+    return !settings->only || om_measurement_select(measurement, error)
+               ? g_steal_pointer(&measurement)
+               : NULL;
 }
 
 void om_measurement_free(om_measurement *measurement)
@@ -98,28 +100,33 @@ double om_measured_cell_spread(const om_measured_cell *cell)
                           : sqrt(cell->squares / (cell->runs - 1) / cell->runs) / cell->mean;
 }
 
+om_measured_cell *om_measurement_find(om_measurement *measurement, const om_observation *row)
+{
+    const om_keys *apps = &measurement->commands->apps;
+    int app = om_names_find(apps, row->app);
+    int corunner = row->corunner_count ? om_names_find(apps, row->corunners[0]) : OM_NO_CORUNNER;
+    int index = (corunner + 1) * om_keys_count(apps) + app;
+    bool is_ours = app >= 0 && row->corunner_count == (corunner >= 0) &&
+                   index < measurement->cells.count && row->mhz == measurement->settings.mhz &&
+                   strcmp(row->machine, measurement->settings.machine) == 0;
+    return is_ours ? &measurement->cells.at[index] : NULL;
+}
+
 static bool recall(void *context, const om_observation *row, om_error *error)
 {
     om_measurement *measurement = context;
     const om_measure_settings *settings = &measurement->settings;
-    const om_keys *apps = &measurement->commands->apps;
-    bool is_here = strcmp(row->machine, settings->machine) == 0;
-    if (is_here && (row->mhz > 0) != (settings->mhz > 0))
+    if (strcmp(row->machine, settings->machine) == 0 && (row->mhz > 0) != (settings->mhz > 0))
         return om_fail(error, OM_ERROR_INPUT, "the earlier rows of '%s' have %s", row->machine,
                        row->mhz > 0 ? "clocks, so give --mhz" : "no clock, so leave out --mhz");
-    int app = om_names_find(apps, row->app);
-    if (app < 0)
-        return true;
-    measurement->apps[app].unit = row->unit;
-    int corunner = row->corunner_count ? om_names_find(apps, row->corunners[0]) : OM_NO_CORUNNER;
-    int index = (corunner + 1) * om_keys_count(apps) + app;
-    if (!is_here || row->mhz != settings->mhz || row->corunner_count != (corunner >= 0) ||
-        index >= measurement->cells.count)
-        return true;
-    if (row->value == 0)
-        measurement->cells.at[index].cannot_run = true;
-    else
-        om_measured_cell_add(&measurement->cells.at[index], row->unit, row->value);
+    int app = om_names_find(&measurement->commands->apps, row->app);
+    if (app >= 0)
+        measurement->apps[app].unit = row->unit;
+    om_measured_cell *cell = om_measurement_find(measurement, row);
+    if (cell && row->value == 0)
+        cell->cannot_run = true;
+    else if (cell)
+        om_measured_cell_add(cell, row->unit, row->value);
     return true;
 }
 

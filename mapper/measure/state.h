@@ -15,7 +15,7 @@ typedef struct {
     int runs;
     double mean, squares; /* of its rates, and their squared distances from that mean */
     bool cannot_run;      /* as earlier rows say */
-    bool failed;
+    bool failed, is_left_out;
 } om_measured_cell;
 
 typedef struct {
@@ -30,8 +30,15 @@ struct om_measurement {
     bool has_counters;
     om_rapl rapl;
     om_measured_app *apps;
+    int rows_passed_over;              /* of the table of cells */
     OM_VECTOR(om_measured_cell) cells; /* the solos, in the order of the apps, and then the pairs */
 };
+
+/* NULL unless it is one of this machine type and clock, and of the commands. */
+om_measured_cell *om_measurement_find(om_measurement *measurement, const om_observation *row);
+
+/* Leaves out the cells that the table in the settings lacks. */
+bool om_measurement_select(om_measurement *measurement, om_error *error);
 
 void om_measured_cell_add(om_measured_cell *cell, om_observation_field unit, double value);
 

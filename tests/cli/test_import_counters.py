@@ -72,7 +72,7 @@ def test_runs_are_named_by_their_commands(tmp_path, perf):
     assert "both count as 'a'" in perf.said
 
 
-@pytest.mark.parametrize("delimiter", ",;|\t ")
+@pytest.mark.parametrize("delimiter", [*",;|\t ", ", "])
 def test_runs_that_were_appended_are_told_apart(perf, delimiter):
     text = counter(10) + DURATION + counter(30) + DURATION + "# started on Monday\n\n"
     text += DURATION + "50,,instructions,0.31%,2000000000,100.00,,\n"

@@ -45,7 +45,7 @@ NodeName={name} Arch=x86_64 CoresPerSocket=4
 def test_like_nodes_fold_and_keep_their_padding(slurm):
     text = "".join(map(shown, ["r1-10", "n3", "n01", "r1-09", "n10", "n9"]))
     row = {"node": "n[3,9,01,10],r1-[09-10]", "machine": "6cpu-16gb", "state": "up"}
-    assert slurm(text) == slurm(text.replace("\n   ", " ")) == [row]
+    assert slurm(text) == slurm(text.replace("\n   ", "\u00a0")) == [row]
     assert sizes(slurm(text, "--table=machines")) == {"6cpu-16gb": ("6", "16")}
 
 

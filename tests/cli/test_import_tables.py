@@ -181,6 +181,7 @@ def test_cells_that_are_no_measurements_are_located(matrix):
     for said in ("2: column 2 (x): 'OOM'", "3: column 3", "3: column 4", "4: the row", "5: col"):
         assert f"line {said}" in matrix.said
     assert "thousands separator" in matrix.refusal('app,x\na,"1,234"\nb,0.5\n')
+    assert "must name the apps" in matrix.refusal("x,y\n1.5,2\n")
     assert "found no header" in matrix.refusal("a,1,2\nb,3,4\n")
 
 
@@ -192,8 +193,16 @@ def test_cells_that_are_no_measurements_are_located(matrix):
         (["perf", "--app=a\nb"], "line break"),
         (["perf", "--mhz=2400000"], "--mhz"),
         (["perf", "--table=machines"], "--table"),
+        (["perf", "--token-file=x"], "need --server"),
         (["pref"], "not one of perf"),
     ],
 )
 def test_wrong_usage(options, said):
     assert said in run("import", *options, "file", expect=(USAGE,)).stderr
+
+
+def test_sacct_through_a_spreadsheet(sacct):
+    text = "JobID;JobName;Partition;ElapsedRaw;ConsumedEnergyRaw;End\n"
+    text += "1;a;p;6.000;1,2E+06;45304\n1,0;a;p;6.000;1,2E+06;45304\n"
+    assert sacct(text) == [{"app": "a", "machine": "p", "seconds": "6000", "watts": "200"}]
+    assert "'1,0' is not a job's id" in sacct.said and "'45304' is no time" in sacct.said

@@ -1,4 +1,4 @@
-"""Measuring small shell commands. Their rates are printed ones wherever a test needs exact values."""
+"""Measuring small shell commands, which print their rates where a test needs exact values."""
 
 import csv
 import os
@@ -259,3 +259,12 @@ def test_bad_input_is_refused_before_anything_is_written(bench, table, options, 
     bench.command[1].write_text(table)
     assert said in bench.run(*options, expect=status)
     assert not bench.output.exists()
+
+
+def test_only_the_listed_cells(bench):
+    bench.write(a="true", b="true", c="exit 1")
+    wanted = bench.folder / "wanted.csv"
+    wanted.write_text("app,machine,corunners\na,m,b\nb,,\na,other,\na,m,b&b\nx,m,\n")
+    assert "passed over: 3" in bench.run(*PAIRS, "--max-runs=1", "--only", wanted)
+    assert bench.cells() == {("a", "b"): 1, ("b", None): 1}
+    assert "no row is" in bench.run(*PAIRS, "--only", bench.output, "--machine=n", expect=FAILED)
