@@ -30,6 +30,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_cells, om_cells_clear)
 /* Writes into `line`, which must end with a NUL and outlive the cells. */
 om_row_state om_cells_feed(om_cells *cells, char *line, size_t length);
 
+/* How many cells the row has, up to its last that is not empty. */
+static inline int om_cells_filled(const om_cells *cells)
+{
+    int count = cells->texts.count;
+    while (count > 0 && !*cells->texts.at[count - 1])
+        count--;
+    return count;
+}
+
 /* Cuts spaces, the non-breaking kind too, from both ends of text[0, length), in place. */
 char *om_text_trim(char *text, size_t length);
 

@@ -88,9 +88,7 @@ static bool match_header(om_table *table, char delimiter)
         return false;
     table->failed = !om_header_match(table->schema, &table->cells, om_table_at(table, -1),
                                      table->positions, table->lines.error);
-    table->title_count = table->cells.texts.count;
-    while (table->title_count > 0 && !*table->cells.texts.at[table->title_count - 1])
-        table->title_count--;
+    table->title_count = om_cells_filled(&table->cells);
     g_strfreev(table->titles);
     table->titles = g_new0(char *, table->title_count + 1);
     for (int i = 0; i < table->title_count; i++)
@@ -181,9 +179,7 @@ bool om_table_next(om_table *table)
     if (table->grid)
         return next_grid_row(table);
     while (!table->failed && om_lines_next(&table->lines) && split_row(table)) {
-        int filled = table->cells.texts.count;
-        while (filled > 0 && !*table->cells.texts.at[filled - 1])
-            filled--;
+        int filled = om_cells_filled(&table->cells);
         if (filled > table->title_count)
             return om_table_fail(table, -1,
                                  "the row has %d cells but the header has %d; a cell that holds "

@@ -117,9 +117,15 @@ static bool keep_row(void *context, const om_observation *row, om_error *error)
     const display *screen = context;
     om_observation_sink sink = om_outlet_sink(screen->outlet);
     clear_bar(screen);
-    om_outlet_begin(screen->outlet, screen->path);
-    return sink.add(sink.context, row, error) &&
-           om_outlet_commit(screen->outlet, &(om_stored){0}, error);
+    /* A database takes an equal row of the same second for a repeat, so that one is dated later. */
+    om_stored stored = {0};
+    for (om_observation dated = *row; stored.added == 0; dated.unix_seconds++) {
+        om_outlet_begin(screen->outlet, screen->path);
+        if (!sink.add(sink.context, &dated, error) ||
+            !om_outlet_commit(screen->outlet, &stored, error))
+            return false;
+    }
+    return true;
 }
 
 static bool run_all(om_measurement *measurement, display *screen, const char *destination,

@@ -98,9 +98,7 @@ static bool repeats_header(const matrix_reader *reader)
 static void take_row(matrix_reader *reader)
 {
     char **texts = reader->cells.texts.at;
-    int count = reader->cells.texts.count;
-    while (count > 0 && !*texts[count - 1])
-        count--;
+    int count = om_cells_filled(&reader->cells);
     if (count <= reader->first_column || repeats_header(reader))
         return;
     if (count > (int)reader->titles->len) {
@@ -138,9 +136,7 @@ static void take_titles(matrix_reader *reader, int line)
 {
     om_import *import = reader->import;
     reader->titles = g_ptr_array_new_with_free_func(g_free);
-    int count = reader->cells.texts.count;
-    while (count > 0 && !*reader->cells.texts.at[count - 1])
-        count--;
+    int count = om_cells_filled(&reader->cells);
     for (int i = 0; i < count; i++) {
         const char *title = om_text_unescape(reader->cells.texts.at[i]);
         const char *fault = om_name_fault(title);

@@ -148,9 +148,7 @@ static void take_row(row_reader *reader, char *text, int line)
         return;
     }
     int count = reader->cells.texts.count;
-    while (count > reader->width && !*reader->cells.texts.at[count - 1])
-        count--;
-    if (count != reader->width) {
+    if (count < reader->width || om_cells_filled(&reader->cells) > reader->width) {
         om_import_reject(reader->import, line, "the row has %d fields but there are %d columns",
                          count, reader->width);
         return;

@@ -3,6 +3,7 @@
 import csv
 import os
 import pty
+import resource
 import signal
 import subprocess
 import time
@@ -104,7 +105,7 @@ def test_runs_repeat_until_the_spread_is_small(bench):
 @pytest.mark.parametrize("kind", ["output", "db", "server"])
 def test_it_resumes(bench, serve, kind):
     where = [f"--{kind}", serve().address if kind == "server" else bench.folder / "kept", *PAIRS]
-    bench.write(pattern=RATE, a="echo rate 1000000$$")
+    bench.write(pattern=RATE, a="echo rate 5")
     assert "runs: 2 added" in bench.run(*where, "--max-runs=1", "--mhz=2000")
     assert "runs: 4 added" in bench.run(*where, "--max-runs=3", "--mhz=2000")
     assert "runs: 2 added" in bench.run(*where, "--max-runs=1", "--mhz=1000")
@@ -268,3 +269,22 @@ def test_only_the_listed_cells(bench):
     assert "passed over: 3" in bench.run(*PAIRS, "--max-runs=1", "--only", wanted)
     assert bench.cells() == {("a", "b"): 1, ("b", None): 1}
     assert "no row is" in bench.run(*PAIRS, "--only", bench.output, "--machine=n", expect=FAILED)
+
+
+def test_a_killed_keeper_leaves_nothing_in_its_group(bench):
+    bench.write(a="sleep 60 & echo $! >>pids; echo $$ >>pids; kill -9 $PPID; wait")
+    assert "lost the process" in bench.run("--solo", *ONCE, expect=FAILED)
+    assert len(bench.lines("pids")) == 2
+    wait_until(lambda: not bench.survivors())
+
+
+def test_a_full_disk_leaves_whole_rows(bench):
+    bench.write(pattern=RATE, a="echo rate 5")
+    result = subprocess.run(
+        [PROGRAM, *bench.command, "--solo"],
+        capture_output=True,
+        restore_signals=False,  # so that SIGXFSZ stays ignored, and the write fails
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (110, 110)),
+    )
+    assert result.returncode == FAILED and b"profiles.csv: File too large" in result.stderr
+    assert "runs: 2 added" in bench.run("--solo")
