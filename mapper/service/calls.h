@@ -2,6 +2,8 @@
 #ifndef OM_SERVICE_CALLS_H
 #define OM_SERVICE_CALLS_H
 
+#include <oppmap/limits.h>
+
 #include "oppmap/v1/mapper.pb-c.h"
 #include "service/errand.h"
 
@@ -21,6 +23,13 @@ om_answer_fn om_answer_report_nodes, om_answer_report_jobs, om_answer_report_tas
 /* The first steps of the rest. */
 om_errand_step om_step_ingest, om_step_delete, om_step_report_machines, om_step_list_profiles,
     om_step_export, om_step_plan, om_step_rank;
+
+static inline bool om_check_id(const char *field, const char *id, om_error *error)
+{
+    return strlen(id) <= OM_MAX_NAME_BYTES ||
+           om_fail(error, OM_ERROR_INPUT, "%s: this is longer than the limit of %d bytes", field,
+                   OM_MAX_NAME_BYTES);
+}
 
 /* `filter` may be NULL. The result points into it. */
 static inline om_filter om_filter_from_message(const Oppmap__V1__Filter *filter)

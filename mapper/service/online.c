@@ -3,6 +3,7 @@
  */
 #include <oppmap/limits.h>
 
+#include "base/hostlist.h"
 #include "service/calls.h"
 #include "service/fields.h"
 #include "service/rows.h"
@@ -20,11 +21,11 @@ static bool fail_unknown_node(const char *field, const char *name, om_error *err
                    "%s: '%.255s' has not been reported; send it with ReportNodes", field, name);
 }
 
-static bool check_length(const char *field, const char *text, om_error *error)
+static bool check_epoch(const om_service *service, guint64 epoch, om_error *error)
 {
-    return strlen(text) <= OM_MAX_NAME_BYTES ||
-           om_fail(error, OM_ERROR_INPUT, "%s: this is longer than the limit of %d bytes", field,
-                   OM_MAX_NAME_BYTES);
+    return epoch == 0 || epoch == service->epoch ||
+           om_fail(error, OM_ERROR_UNKNOWN_NAME,
+                   "epoch: the service has restarted; report every node and job again");
 }
 
 typedef struct {
@@ -32,9 +33,10 @@ typedef struct {
     Oppmap__V1__Tasks **at;
     size_t count;
     enum {
-        ON_OWN_NODE, /* that of the heartbeat */
-        ON_ANY_NODE, /* or none */
-        ON_NAMED_NODE
+        ON_OWN_NODE,   /* that of the heartbeat */
+        ON_ANY_NODE,   /* or none */
+        ON_NAMED_NODE, /* which may have been removed since */
+        ON_KNOWN_NODE
     } where;
 } task_list;
 
@@ -44,8 +46,7 @@ static bool check_tasks(const om_service *service, task_list list, om_error *err
     for (size_t i = 0; i < list.count; i++) {
         const Oppmap__V1__Tasks *tasks = list.at[i];
         om_location at = {list.name, (int)i + 1, 0, "job"};
-        bool names_node =
-            list.where == ON_NAMED_NODE || (list.where == ON_ANY_NODE && *tasks->node);
+
         total = MAX(tasks->tasks, 1) + (list.where == ON_OWN_NODE ? total : 0);
         if (!*tasks->job || strlen(tasks->job) > OM_MAX_NAME_BYTES)
             return om_fail_at(error, at, "give a name of up to %d bytes", OM_MAX_NAME_BYTES);
@@ -54,9 +55,9 @@ static bool check_tasks(const om_service *service, task_list list, om_error *err
         if (total > most)
             return om_fail_at(error, at, "this makes more tasks than the limit of %d", most);
         at.column = "node";
-        if (names_node && !*tasks->node)
+        if (list.where >= ON_NAMED_NODE && !*tasks->node)
             return om_fail_at(error, at, "this field is required");
-        if (names_node && !om_placer_knows_node(service->placer, tasks->node)) {
+        if (list.where == ON_KNOWN_NODE && !om_placer_knows_node(service->placer, tasks->node)) {
             g_autofree char *field =
                 g_strconcat(om_name_row(list.name, at.line).text, ".node", NULL);
             return fail_unknown_node(field, tasks->node, error);
@@ -116,7 +117,7 @@ bool om_answer_report_tasks(om_service *service, const void *message, void *answ
     const Oppmap__V1__ReportTasksRequest *request = message;
     Oppmap__V1__ReportTasksResponse *reply = answer;
     const task_list lists[] = {
-        [OM_TASKS_STARTED] = {"started[]", request->started, request->n_started, ON_NAMED_NODE},
+        [OM_TASKS_STARTED] = {"started[]", request->started, request->n_started, ON_KNOWN_NODE},
         [OM_TASKS_FINISHED] = {"finished[]", request->finished, request->n_finished, ON_ANY_NODE},
         [OM_TASKS_STOPPED] = {"stopped[]", request->stopped, request->n_stopped, ON_NAMED_NODE},
         [OM_TASKS_DECLINED] = {"declined[]", request->declined, request->n_declined, ON_NAMED_NODE},
@@ -124,7 +125,7 @@ bool om_answer_report_tasks(om_service *service, const void *message, void *answ
     for (om_task_event event = 0; event < G_N_ELEMENTS(lists); event++)
         if (!check_tasks(service, lists[event], error))
             return false;
-    if (!check_length("report_id", request->report_id, error))
+    if (!om_check_id("report_id", request->report_id, error))
         return false;
 
     bool is_new = !is_repeat(service, request->report_id);
@@ -144,8 +145,9 @@ bool om_answer_assign(om_service *service, const void *message, void *answer, om
     task_list finished = {"finished[]", request->finished, request->n_finished, ON_OWN_NODE};
     if (!*request->node)
         return om_fail(error, OM_ERROR_INPUT, "node: this field is required");
-    if (!check_tasks(service, running, error) || !check_tasks(service, finished, error) ||
-        !check_length("report_id", request->report_id, error))
+    if (!check_epoch(service, request->epoch, error) || !check_tasks(service, running, error) ||
+        !check_tasks(service, finished, error) ||
+        !om_check_id("report_id", request->report_id, error))
         return false;
     if (!om_placer_knows_node(service->placer, request->node))
         return fail_unknown_node("node", request->node, error);
@@ -205,17 +207,39 @@ bool om_answer_report_jobs(om_service *service, const void *message, void *answe
     return true;
 }
 
+static bool check_host_lists(char *const *lists, size_t count, om_error *error)
+{
+    double total = 0;
+    for (size_t i = 0; i < count; i++) {
+        double names = 0;
+        const char *fault = om_hostlist_count(lists[i], &names);
+        total += names;
+        if (fault || total > OM_MAX_REPORTED_NAMES)
+            return om_fail_at(error, (om_location){.path = "removed[]", .line = (int)i + 1}, "%s",
+                              fault ? fault : "this makes more names than a service can know");
+    }
+    return true;
+}
+
+static bool remove_node(const char *name, void *placer)
+{
+    om_placer_remove_node(placer, name);
+    return true;
+}
+
 bool om_answer_report_nodes(om_service *service, const void *message, void *answer, om_error *error)
 {
     const Oppmap__V1__ReportNodesRequest *request = message;
     g_auto(om_grid) grid = {0};
     om_source source;
+    if (!check_host_lists(request->removed, request->n_removed, error))
+        return false;
     if (request->n_nodes > 0 &&
         (!om_rows_to_source(request->nodes, request->n_nodes, "nodes[]", &grid, &source, error) ||
          !om_placer_report_nodes(service->placer, source, true, error)))
         return false;
     for (size_t i = 0; i < request->n_removed; i++)
-        om_placer_remove_node(service->placer, request->removed[i]);
+        om_hostlist_expand(request->removed[i], remove_node, service->placer);
     ((Oppmap__V1__ReportNodesResponse *)answer)->nodes =
         om_placer_get_totals(service->placer).nodes;
     return true;
@@ -230,6 +254,10 @@ bool om_answer_place(om_service *service, const void *message, void *answer, om_
         return om_fail(error, OM_ERROR_INPUT, "job: give this or definition");
     if (request->limit > MOST_SEATS)
         return om_fail(error, OM_ERROR_INPUT, "limit: the most is %d", MOST_SEATS);
+    if (!check_epoch(service, request->epoch, error))
+        return false;
+    bool is_passing = defines && request->dry_run &&
+                      !om_placer_knows_job(service->placer, request->definition->job);
     if (defines && !report_jobs(service, &request->definition, 1, "definition.", error))
         return false;
     const char *job = defines ? request->definition->job : request->job;
@@ -245,6 +273,8 @@ bool om_answer_place(om_service *service, const void *message, void *answer, om_
     reply->seats =
         om_fields_to_messages(service->arena, &om_layout_of_seat, seats.seats, seats.seat_count);
     reply->n_seats = seats.seat_count;
+    if (is_passing)
+        om_placer_disown_job(service->placer, job);
     reply->reason = (char *)(seats.reason ? seats.reason : "");
     reply->epoch = service->epoch;
     return true;

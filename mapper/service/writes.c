@@ -1,6 +1,4 @@
 /* The calls that change the database. */
-#include <oppmap/limits.h>
-
 #include "service/calls.h"
 #include "service/pricing.h"
 #include "service/rows.h"
@@ -32,9 +30,8 @@ static const om_store_outcome *apply(om_errand *errand, om_store_change change)
 bool om_step_ingest(om_errand *errand)
 {
     const Oppmap__V1__IngestObservationsRequest *request = errand->request;
-    if (strlen(request->batch_id) > OM_MAX_NAME_BYTES)
-        return om_fail(&errand->error, OM_ERROR_INPUT,
-                       "batch_id: this is longer than the limit of %d bytes", OM_MAX_NAME_BYTES);
+    if (!om_check_id("batch_id", request->batch_id, &errand->error))
+        return false;
     g_auto(om_grid) grid = {0};
     g_auto(om_batch) batch = {0};
     om_source source;
@@ -83,9 +80,14 @@ bool om_step_report_machines(om_errand *errand)
     if (request->n_machines > 0 &&
         (!om_rows_to_source(request->machines, request->n_machines, "machines[]", &grid, &source,
                             &errand->error) ||
-         !om_cluster_read_machines(&machines, source, &errand->error) ||
-         !apply(errand, (om_store_change){.machines = &machines})))
+         !om_cluster_read_machines(&machines, source, &errand->error)))
         return false;
+    if (!apply(errand, (om_store_change){.machines = &machines})) {
+        om_error cause = errand->error;
+        return om_fail(&errand->error, cause.code, "%s%s",
+                       cause.code == OM_ERROR_INPUT ? "machines: these contradict " : "",
+                       cause.message);
+    }
 
     const om_keys *names = &om_store_lock(errand->service->store)->machines.machine_names;
     Oppmap__V1__ReportMachinesResponse reply = OPPMAP__V1__REPORT_MACHINES_RESPONSE__INIT;

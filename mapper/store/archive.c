@@ -50,6 +50,7 @@ void om_archive_add(om_archive *archive, gint64 id, int batch, const om_observat
     if (record.app == archive->apps.count)
         om_vector_push(archive->apps, (om_archived_app){.first_record = archive->records.count});
     archive->apps.at[record.app].has_zero |= record.value == 0;
+    archive->apps.at[record.app].has_company |= observation->corunner_count > 0;
     om_keys_add(&archive->clocks, (int[]){record.machine, record.mhz}, 2 * sizeof(int));
     archive->newest_unix_seconds = MAX(archive->newest_unix_seconds, record.unix_seconds);
     om_vector_push(archive->records, record);
@@ -88,12 +89,14 @@ int om_archive_seek(const om_archive *archive, gint64 id)
     return low;
 }
 
-/* A new clock can regroup the near-equal ones, and a new name can pass a limit on sizes. */
+/* A new clock can regroup the near-equal ones, and a new name or an app's first pair can pass a
+ * limit on sizes. */
 bool om_archive_may_conflict(const om_archive *archive, const om_archive *added)
 {
     for (int a = 0; a < added->apps.count; a++) {
         int app = om_names_find(&archive->app_names, om_names_get(&added->app_names, a));
-        if (app < 0 || archive->apps.at[app].has_zero || added->apps.at[a].has_zero)
+        if (app < 0 || archive->apps.at[app].has_zero || added->apps.at[a].has_zero ||
+            added->apps.at[a].has_company > archive->apps.at[app].has_company)
             return true;
     }
     for (int c = 0; c < om_keys_count(&added->clocks); c++) {

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     int first_record;
-    bool has_zero;
+    bool has_zero, has_company;
 } om_archived_app;
 
 /* Starts zeroed. */

@@ -82,14 +82,13 @@ def throughput(scratch: Path, seed: int) -> None:
             calls = 400_000
             result = _beat(service.address, folder, calls, core=_pin(service.process.pid))
         rate = result["per_second"]
+        is_met = rate >= max(50_000, 3 * peer)
         row(shape, f"{nodes:,}", f"{load:.0%}", f"{rate:,.0f}", f"{result['starts'] / calls:.2f}",
-            f"{rate / peer:.1f}×", verdict("50,000, 3×", rate >= max(50_000, 3 * peer)))  # fmt: skip
+            f"{rate / peer:.1f}×", verdict("50,000, 3×", is_met))  # fmt: skip
 
 
 def latency(scratch: Path, seed: int) -> None:
-    heading(
-        "Assign at 10,000 calls a second", "Load", "Meanwhile", "p50", "p99", "Longest", "Target"
-    )
+    heading("Assign 10,000 times a second", "Load", "Meanwhile", "p50", "p99", "Longest", "Target")
     large = _cluster(scratch, seed, "paper", 500_000, 1)
     files = {
         table: {"content": (large / f"{table}.csv").read_bytes()} for table in ("nodes", "jobs")
@@ -129,38 +128,47 @@ def _planning(service: Service, fields: dict[str, object]) -> Iterator[None]:
         planner.result()
 
 
+def _keep(folder: Path, seed: int, call: str, load: float) -> tuple[float, list[float]]:
+    """The share of the optimum's gain that is kept, and each job's tasks over its fair share."""
+    with serving() as service:
+        churn = Churn(service, folder, seed)
+        if call != "Assign":
+            return churn.place(load, 3, 5, greedy=call == "greedy").kept, []
+        demand = churn.demand(load)
+        outcome = churn.assign(demand, 3, 5)
+    shares = churn.fair_shares(demand)
+    return outcome.kept, [outcome.mean_running[job] / shares[job] for job in shares if load > 1]
+
+
 def quality(scratch: Path, seed: int) -> None:
-    heading("Online quality", "Cluster", "Call", "Load", "Gain kept", "Worst seed", "Greedy",
-            "Shares", "Target")  # fmt: skip
-    cases = [("paper", 0.8, 0.93), ("paper", 0.95, 0.89), ("paper", 1.1, 0.85), ("paper", 2, 0.85)]
-    cases += [("dvfs", 0.8, 0), ("dvfs", 0.95, 0), ("dvfs", 2, 0)]
-    for shape, load, target in cases:
-        kept, greedy, shares = [], [], []
-        for own_seed in range(seed, seed + (SEEDS if target else 1)):
-            folder = _cluster(scratch, own_seed, shape, 500 if target else 250, 1)
-            with serving() as service:
-                churn = Churn(service, folder, own_seed)
-                demand = churn.demand(load)
-                outcome = churn.assign(demand, 3, 5) if load > 1 else churn.place(load, 3, 5)
-            kept.append(outcome.kept)
-            shares += [outcome.mean_running[j] / s for j, s in churn.fair_shares(demand).items()]
-            if load < 1:
-                with serving() as service:
-                    greedy.append(Churn(service, folder, own_seed).place(load, 3, 2, True).kept)
-        row(shape, "Assign" if load > 1 else "Place", f"{load:.0%}", f"{fmean(kept):.1%}",
-            f"{min(kept):.1%}", f"{fmean(greedy):.1%}" if greedy else "",
-            f"{min(shares):.2f} to {max(shares):.2f}" if load > 1 else "",
-            verdict(f"{target:.0%}", fmean(kept) >= target) if target else "")  # fmt: skip
+    columns = "Cluster", "Call", "Load", "Gain kept", "Worst seed", "Greedy", "Shares", "Target"
+    heading("Online quality", *columns)
+    cases = [("Place", 0.8, 0.93), ("Place", 0.95, 0.89), ("Assign", 0.8, 0)]
+    cases += [("Assign", 1.1, 0.85), ("Assign", 2, 0.85)]
+    for shape, nodes, seed_count in ("paper", 500, SEEDS), ("dvfs", 250, 1):
+        seeds = range(seed, seed + seed_count)
+        folders = {each: _cluster(scratch / str(each), each, shape, nodes, 1) for each in seeds}
+        for call, load, target in cases:
+            results = [_keep(folders[each], each, call, load) for each in seeds]
+            kept = [share for share, _ in results]
+            shares = [share for _, own in results for share in own]
+            greedy = [_keep(folders[s], s, "greedy", load)[0] for s in seeds if call == "Place"]
+            has_target = target and shape == "paper"
+            row(shape, call, f"{load:.0%}", f"{fmean(kept):.1%}", f"{min(kept):.1%}",
+                f"{fmean(greedy):.1%}" if greedy else "",
+                f"{min(shares):.2f} to {max(shares):.2f}" if shares else "",
+                verdict(f"{target:.0%}", fmean(kept) >= target) if has_target else "")  # fmt: skip
 
 
 def endurance(scratch: Path, seed: int) -> None:
     heading("Endurance", "Trial", "Result", "Target")
     with tempfile.TemporaryDirectory() as state:
         tally = ingest_through_kills(Path(state), 200, random.Random(seed))
-    row("200 kills during ingest",
-        f"{tally.acknowledged:,} rows acknowledged, {tally.lost} lost, {tally.doubled} doubled, "
-        f"{tally.torn} batches torn; {tally.unacknowledged} batches were stored but not acknowledged",
-        verdict("none lost", tally.lost + tally.doubled + tally.torn == 0))  # fmt: skip
+    faults = f"{tally.lost} lost, {tally.doubled} doubled, {tally.torn} batches torn"
+    retried = f"{tally.unacknowledged} batches were stored, retried and counted once"
+    result = f"{tally.acknowledged:,} rows acknowledged: {faults}; {retried}"
+    is_whole = tally.lost + tally.doubled + tally.torn == 0
+    row("200 kills during ingest", result, verdict("none lost", is_whole))
 
     folder = _cluster(scratch, seed, "paper", 10_000, 2)
     with serving("--load", folder) as service:
@@ -168,8 +176,8 @@ def endurance(scratch: Path, seed: int) -> None:
         for calls in 1_000_000, 9_000_000:
             _beat(service.address, folder, calls)
             sizes.append(service.metric("process_resident_memory_bytes") / 1e6)
-    row("10 million calls", f"{sizes[0]:.1f} MB after the first million, {sizes[1]:.1f} MB at the end",
-        verdict("flat", sizes[1] < 1.05 * sizes[0]))  # fmt: skip
+    result = f"{sizes[0]:.1f} MB after the first million, {sizes[1]:.1f} MB at the end"
+    row("10 million calls", result, verdict("flat", sizes[1] < 1.05 * sizes[0]))
 
 
 def _least_time(action: Callable[[], object], repeats: int) -> float:

@@ -1,5 +1,6 @@
 """What the tests of the service share."""
 
+import os
 import subprocess
 
 import grpc
@@ -12,8 +13,8 @@ Code = grpc.StatusCode
 
 def tool(name):
     path = ROOT / "build" / "tools" / "bin" / name
-    if not path.exists():
-        pytest.skip(f"{name} is not installed; ./dev test installs it through micromamba")
+    if not path.exists() and not os.environ.get("OPPMAP_NO_SKIPS"):
+        pytest.skip(f"{name} is not installed; ./dev test installs it if micromamba is there")
     return path
 
 

@@ -7,6 +7,7 @@ import pytest
 from serving import Code, refusal
 
 from support.churn import Churn
+from support.program import EXAMPLE
 from support.service import tasks_of
 from support.tables import write_folder
 
@@ -339,3 +340,103 @@ def test_assign_keeps_most_of_the_optimum_and_every_share(serve, paper):
     assert outcome.kept > 0.85
     for job, share in churn.fair_shares(demand).items():
         assert outcome.mean_running[job] == pytest.approx(share, rel=0.15)
+
+
+def test_a_gang_that_can_never_run_holds_no_node(cluster):
+    c = cluster("--max-delay=0")
+    c.nodes("f1", "f2", rack="r")
+    c.job("gang", 4, all_or_none=True, priority=1, max_per_rack=2)
+    c.job("small", 9)
+    assert c.beat("f1") + c.beat("f2") == {"small": 4}
+
+
+@pytest.mark.parametrize("mishap", ["no slots", "exclusive", "ended", "node lost"])
+def test_a_booking_is_checked_again_before_it_is_handed_out(cluster, mishap):
+    c = cluster()
+    c.nodes("f1", "f2", "f3")
+    c.job("gang", 6, all_or_none=True)
+    assert c.beat("f1") == {"gang": 2}
+    heartbeat = {"node": "f2"}
+    if mishap == "no slots":
+        heartbeat["free_slots"] = 0
+    elif mishap == "exclusive":
+        c.job("alone", 1, exclusive=True)
+        heartbeat["running"] = [{"job": "alone"}]
+    elif mishap == "ended":
+        c.job("gang", 2, all_or_none=True)
+    else:
+        c.service.call("ReportNodes", removed=["f[3-9]"])
+    assert not c.service.call("Assign", **heartbeat).starts
+
+
+def test_a_node_is_not_taken_for_empty_while_tasks_are_unseen(cluster):
+    c = cluster()
+    c.nodes("f1", "f2")
+    c.job("old", 1, exclusive=True, running=1)
+    c.job("new", 1)
+    assert "not listed" in c.service.call("Place", job="new").reason
+    c.service.call("ReportTasks", started=tasks_of({"old": 1}, "f1"))
+    assert c.seats("new") == ["f2"]
+
+
+def test_a_lost_hand_out_lapses_on_a_busy_node_too(cluster):
+    c = cluster("--lease=0.3")
+    c.nodes("f1")
+    c.job("a", 1_000_000)
+    c.service.call("Assign", node="f1", free_slots=1)
+    deadline = time.monotonic() + 20
+    while c.running["f1"]["a"] < 2:
+        assert time.monotonic() < deadline
+        started_in_turn(c, "f1", 1)
+
+
+def test_asking_leaves_no_task_behind(cluster):
+    c = cluster("--lease=0.3")
+    c.nodes("f1")
+    c.job("a", 1)
+    assert c.seats("a") == c.seats("a") == ["f1"]
+    c.service.call("ReportTasks", finished=tasks_of({"a": 1}, "f1"))
+    c.service.wait_for_metric("oppmap_tasks_placed", 0)
+    assert c.service.call(
+        "Place", definition={"job": "b", "app": "easy", "tasks": 3}, dry_run=True
+    ).seats
+    assert not c.beat("f1")
+
+
+def test_a_caller_learns_of_a_restart_before_it_is_given_work(serve):
+    first = serve("--load", EXAMPLE)
+    epoch = first.call("Assign", node="new01").epoch
+    assert first.call("Assign", node="new02", epoch=epoch).starts
+    first.kill()
+    service = serve("--load", EXAMPLE)
+    assert "restarted" in refusal(service, "Assign", Code.NOT_FOUND, node="new03", epoch=epoch)
+
+
+def test_watts_are_kept_free_for_a_hungry_task(serve, tmp_path):
+    machines = "machine,slots,idle_watts\nfast,2,100\n"
+    profiles = "app,machine,rate,watts\neasy,fast,1,150\nhungry,fast,1,250\n"
+    folder = write_folder(tmp_path / "folder", machines=machines, profiles=profiles)
+    c = Cluster(serve("--load", folder, "--power-cap=500", "--max-delay=0"))
+    c.nodes("f1", "f2", "f3")
+    c.job("small", 1000)
+    assert c.beat("f1") + c.beat("f2") + c.beat("f3") == {"small": 4}
+    c.job("large", 1, "hungry", priority=1)
+    assert "large" in sum((started_in_turn(c, f"f{1 + i % 3}", 1) for i in range(9)), Counter())
+
+
+def test_a_plan_leaves_alone_what_it_cannot_judge(cluster):
+    c = cluster()
+    c.nodes("f1", "f2")
+    c.job("odd", 1, "novel")
+    c.job("a", 4)
+    c.service.call("ReportTasks", started=tasks_of({"odd": 1}, "f1"))
+    assert {(s.job, s.to) for s in c.service.call("Plan", from_running=True).steps} == {("a", "f2")}
+
+
+def test_jobs_that_cannot_start_do_not_hide_one_that_can(cluster):
+    c = cluster()
+    c.nodes("f1")
+    stuck = {"app": "easy", "tasks": 1, "priority": 1, "prefers": ["elsewhere"], "remote_speed": 0}
+    c.service.call("ReportJobs", jobs=[stuck | {"job": f"j{i}"} for i in range(3500)])
+    c.job("last", 1)
+    assert c.beat("f1") + c.beat("f1") + c.beat("f1") == {"last": 1}

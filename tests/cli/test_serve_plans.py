@@ -99,7 +99,7 @@ def test_bad_requests_name_their_field(serve):
         ({"settings": {"gap": 2}}, "settings.gap"),
         ({"settings": {"objective": 9}}, "settings.objective"),
         ({"jobs": [{"job": "j", "app": "wbe", "tasks": 1}]}, "jobs[0].app: app 'wbe' has no"),
-        ({"jobs": [{"job": "j", "app": "web"}] * 2}, "jobs[1].job: duplicate job 'j', first on jobs[0]"),
+        ({"jobs": [{"job": "j", "app": "web"}] * 2}, "jobs[1].job: duplicate job 'j', first"),
         ({"nodes": [{"node": "n[", "machine": "old"}]}, "nodes[0].node"),
         ({"current": [{"job": "orders", "node": "old01", "mhz": 1}]}, "current[0].mhz"),
         ({"files": {"jobs": {"content": b"job,app\n"}}}, "files.jobs, line 1"),

@@ -229,3 +229,12 @@ def test_a_database_of_schema_version_1_opens_whole(serve, tmp_path):
     assert stored(service) == [service.messages.Observation(**sent) for sent in rows]
     assert service.call("IngestObservations", batch_id="first", observations=rows).duplicate
     assert service.call("ReportMachines").machines == ["old", "new"]
+
+
+def test_no_batch_is_stored_that_would_keep_the_service_from_starting(serve):
+    service = serve()
+    service.call("ReportMachines", machines=[{"machine": "m", "slots": 2}])
+    solos = [row(app=f"a{i}") for i in range(16_000)]
+    service.call("IngestObservations", observations=solos * 4)
+    pairs = [solo | {"corunners": ["a0"]} for solo in solos]
+    assert "more pairs than the limit" in refusal(service, "IngestObservations", observations=pairs)

@@ -58,7 +58,7 @@ class History:
 
     def settle(self):
         """Hands out what is booked, and confirms what was handed out."""
-        while any([self.beat(node) for node in self.running]):
+        while sum(map(self.beat, self.running)):
             pass
 
     def place(self, job):

@@ -1,5 +1,6 @@
 """A cluster whose tasks leave and arrive one at a time and never move, placed by a service."""
 
+import itertools
 import random
 from collections import Counter
 from collections.abc import Callable
@@ -89,20 +90,20 @@ class Churn:
         self.service.call("ReportTasks", started=tasks_of({job: 1}, node))
         return node
 
-    def _choose_greedily(self, job: str) -> str:
-        def has_room(node: str) -> bool:
-            machine = self.model.machines[self.model.nodes[node].machine]
-            return self.running[node].total() < machine.slots
+    def _has_room(self, node: str) -> bool:
+        machine = self.model.machines[self.model.nodes[node].machine]
+        return self.running[node].total() < machine.slots
 
+    def _choose_greedily(self, job: str) -> str:
         return max(
-            filter(has_room, self.running),
+            filter(self._has_room, self.running),
             key=lambda node: self._speed_on(node, job) - self._speed_on(node),
         )
 
     def place(
         self, occupancy: float, warm_up: int, turnovers: int, greedy: bool = False
     ) -> Outcome:
-        """Each task that leaves is followed by one of a random job, which Place finds a node for."""
+        """Each task that leaves is followed by one of a random job, for which Place is asked."""
         choose = self._choose_greedily if greedy else self._ask_place
         self._report_jobs(Counter())
         for job in self._draw(round(occupancy * self.slots)):
@@ -126,11 +127,23 @@ class Churn:
             self.service.call("Assign", node=node, running=tasks_of(self.running[node]))
 
     def assign(self, demand: Counter[str], warm_up: int, turnovers: int) -> Outcome:
-        """Each task that leaves queues again, and its node sends a heartbeat."""
+        """Each task that leaves queues again, and its node sends a heartbeat. If there is room for
+        all, other nodes follow in turn while over 1% of the tasks wait."""
         self._report_jobs(demand)
-        for node in self.rng.sample(list(self.running), len(self.running)):
-            self._beat(node)
-        return self._run(lambda: self._beat(self._end_one()[0]), warm_up, turnovers)
+        turns = itertools.cycle(self.rng.sample(list(self.running), len(self.running)))
+        least_running = 0.99 * demand.total() if demand.total() < self.slots else self.slots
+
+        def fill() -> None:
+            while len(self.tasks) < least_running:
+                if self._has_room(node := next(turns)):
+                    self._beat(node)
+
+        def step() -> None:
+            self._beat(self._end_one()[0])
+            fill()
+
+        fill()
+        return self._run(step, warm_up, turnovers)
 
     def demand(self, load: float) -> Counter[str]:
         """Tasks for this many times the slots."""

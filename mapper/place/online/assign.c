@@ -15,6 +15,29 @@ static void note_start(om_placer *placer, const om_live_job *job, int tasks)
     placer->starts.at[i].tasks += tasks;
 }
 
+/* NULL if none has tasks booked there. */
+static om_live_job *booked_job(const om_live_node *node, int skipped)
+{
+    for (int i = 0; i < node->tenants.count; i++)
+        if (node->tenants.at[i]->stay.booked > 0 && skipped-- == 0)
+            return node->tenants.at[i]->job;
+    return NULL;
+}
+
+/* The heartbeat may have shown that the node is not as it was when they were booked. */
+static void recheck_bookings(om_placer *placer, om_live_node *node)
+{
+    if (booked_job(node, 0) && !om_node_is_sound(placer, node)) {
+        om_node_evict(placer, node, true);
+        om_node_refresh(placer, node);
+    }
+    for (int kept = 0; booked_job(node, kept);) {
+        om_live_job *job = booked_job(node, kept);
+        om_gang_mend(placer, job, (om_seat_search){.only_heard = true});
+        kept += booked_job(node, kept) == job;
+    }
+}
+
 static void hand_out_booked(om_placer *placer, om_live_node *node)
 {
     for (int i = 0; i < node->tenants.count; i++) {
@@ -49,13 +72,12 @@ static void rescue(om_placer *placer, om_live_node *node)
 {
     om_live_job *job = g_queue_peek_head(&placer->waiters);
     if (placer->now - job->since < placer->settings.starve_seconds ||
-        placer->totals.handed_out < placer->next_rescue || om_reserve_holder(placer, node))
+        placer->totals.handed_out < placer->next_rescue || node->reserved_for)
         return;
     if (!try_to_start(placer, node, job)) {
         om_job_pass_over(placer, job);
-        if (!om_reserve_would_help(placer, node, job))
+        if (!om_reserve_would_help(placer, node, job) || !om_reserve_node(placer, node, job))
             return;
-        om_reserve_node(placer, node, job);
     }
     placer->next_rescue = placer->totals.handed_out + STARTS_PER_RESCUE;
 }
@@ -69,8 +91,8 @@ static const char *say(om_placer *placer, const char *before, const om_live_job 
 
 static const char *say_rule(om_placer *placer, om_rule rule)
 {
-    if (rule == OM_RULE_POWER_CAP && placer->unknown_watts > 0)
-        return "the power cap needs watts that are unknown";
+    if (rule == OM_RULE_POWER_CAP && !om_placer_knows_watts(placer))
+        return OM_UNKNOWN_WATTS;
     g_string_assign(placer->reason, "no waiting task fits, and the nearest breaks the rule ");
     return g_string_append(placer->reason, om_rule_name(rule))->str;
 }
@@ -81,7 +103,7 @@ static const char *fill(om_placer *placer, om_live_node *node)
     if (node->group && placer->waiters.length > 0)
         rescue(placer, node);
     while (node->group && placer->waiters.length > 0) {
-        om_live_job *holder = om_reserve_holder(placer, node);
+        om_live_job *holder = node->reserved_for;
         if (holder && !try_to_start(placer, node, holder))
             return say(placer, "the node is kept free until job '", holder, "' fits");
         if (holder)
@@ -115,8 +137,10 @@ om_assignment om_placer_assign(om_placer *placer, const om_heartbeat *heartbeat)
 {
     om_live_node *node = g_hash_table_lookup(placer->nodes, heartbeat->node);
     placer->starts.count = 0;
+    placer->beats++;
     om_node_take_heartbeat(placer, node, heartbeat);
     double handed_out = placer->totals.handed_out;
+    recheck_bookings(placer, node);
     const char *reason = node->group ? fill(placer, node) : why_closed(placer, node);
     hand_out_booked(placer, node);
 

@@ -7,7 +7,7 @@ om_placer_totals om_placer_get_totals(const om_placer *placer)
     totals.nodes = (int)placer->node_list.length;
     totals.nodes_silent = (int)placer->silent.length;
     totals.jobs = (int)placer->job_list.length;
-    if (!om_placer_has_cap(placer) || placer->unknown_watts > 0)
+    if (!om_placer_has_cap(placer) || !om_placer_knows_watts(placer))
         totals.watts = NAN;
     return totals;
 }
@@ -36,6 +36,21 @@ static void add_names(om_grid *grid, char separator, const om_keys *names)
         om_grid_add_item(grid, separator, om_names_get(names, id));
 }
 
+/* A whole plan refuses an app with no profile, which would leave no plan for the other jobs. */
+static bool is_plannable(const om_live_job *job)
+{
+    return job && job->kind && job->kind->is_profiled;
+}
+
+/* One that runs something which the plan cannot see must get nothing new. */
+static om_node_state state_to_plan(const om_live_node *node)
+{
+    for (int i = 0; i < node->tenants.count; i++)
+        if (!is_plannable(node->tenants.at[i]->job))
+            return OM_DRAIN;
+    return om_node_state_now(node);
+}
+
 void om_placer_list_nodes(const om_placer *placer, om_grid *grid)
 {
     om_grid_name_columns(grid,
@@ -44,16 +59,10 @@ void om_placer_list_nodes(const om_placer *placer, om_grid *grid)
         const om_live_node *node = link->data;
         om_grid_add_text(grid, node->name);
         om_grid_add_text(grid, node->site->machine_name);
-        om_grid_add_text(grid, om_node_state_names[om_node_state_now(node)]);
+        om_grid_add_text(grid, om_node_state_names[state_to_plan(node)]);
         add_names(grid, '&', &node->site->labels);
         om_grid_add_text(grid, node->rack);
     }
-}
-
-/* A whole plan refuses an app with no profile, which would leave no plan for the other jobs. */
-static bool is_plannable(const om_live_job *job)
-{
-    return job && job->kind && job->kind->is_profiled;
 }
 
 static void add_job(const om_placer *placer, const om_live_job *job, om_grid *grid)
@@ -97,7 +106,8 @@ void om_placer_list_tasks(const om_placer *placer, om_grid *grid)
         const om_live_node *node = link->data;
         for (int i = 0; i < node->tenants.count; i++) {
             const om_tenant *tenant = node->tenants.at[i];
-            for (int task = 0; task < om_stay_tasks(tenant->stay); task++) {
+            for (int task = 0; task < om_stay_tasks(tenant->stay) && is_plannable(tenant->job);
+                 task++) {
                 om_grid_add_text(grid, tenant->job->name);
                 om_grid_add_text(grid, node->name);
                 if (node->mhz > 0)

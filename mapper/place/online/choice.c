@@ -1,11 +1,13 @@
 #include "place/online/choice.h"
 
 enum {
-    MOST_OFFERS = 128,      /* to weigh for one slot, from the strongest claims */
-    BAR_OFFERS = 64,        /* to add up room in */
-    BAR_WINDOW = 256,       /* of groups */
-    GROUPS_PER_CHANGE = 32, /* to look at for bars, on average, for each change in the cluster */
-    MOST_NEW_BARS = 4,      /* for one slot, unless groups are few */
+    MOST_OFFERS = 64,     /* to weigh for one slot, from the strongest claims */
+    MOST_KINDS = 1024,    /* to go through if none of those starts */
+    BAR_OFFERS = 64,      /* to add up room in */
+    BAR_WINDOW = 256,     /* of groups */
+    FEW_GROUPS = 16,      /* for which every change brings a new bar */
+    GROUPS_PER_BEAT = 32, /* to look at for bars, on average, at each heartbeat */
+    MOST_NEW_BARS = 4,    /* for one slot, unless groups are few */
 };
 
 static const double BAR_SECONDS = 0.5;
@@ -36,22 +38,34 @@ om_rule om_choice_offer(om_placer *placer, om_live_node *node, om_live_job *job,
                                                                          : rule;
 }
 
+/* Replaces a guess by the kind's true offer. False if it has none. */
+static bool make_sure(chooser *state, om_offer *offer)
+{
+    om_live_job *first = offer->job;
+    double claim = offer->claim;
+    om_rule rule = om_choice_offer(state->placer, state->node, first, offer);
+    /* A neighbour may avoid one job of a kind and not the next. */
+    for (GSequenceIter *next = first->place;
+         rule == OM_RULE_AVOID && !g_sequence_iter_is_end(next = g_sequence_iter_next(next));)
+        rule = om_choice_offer(state->placer, state->node, g_sequence_get(next), offer);
+    offer->claim = claim;
+    state->choice.nearest = MAX(state->choice.nearest, rule);
+    if (rule && !state->choice.owed && is_overdue(state->placer, first) &&
+        om_reserve_would_help(state->placer, state->node, first))
+        state->choice.owed = first;
+    return !rule;
+}
+
 static void weigh_kind(chooser *state, const om_kind *kind)
 {
-    om_offer offer;
-    om_rule rule = om_choice_offer(state->placer, state->node, kind->first, &offer);
-    /* A neighbour may avoid one job of a kind and not the next. */
-    for (GSequenceIter *next = kind->first->place;
-         rule == OM_RULE_AVOID && !g_sequence_iter_is_end(next = g_sequence_iter_next(next));)
-        rule = om_choice_offer(state->placer, state->node, g_sequence_get(next), &offer);
-    if (!rule) {
-        om_vector_push(state->placer->offers, offer);
-        return;
-    }
-    state->choice.nearest = MAX(state->choice.nearest, rule);
-    if (!state->choice.owed && is_overdue(state->placer, kind->first) &&
-        om_reserve_would_help(state->placer, state->node, kind->first))
-        state->choice.owed = kind->first;
+    om_placer *placer = state->placer;
+    om_offer offer = {.job = kind->first,
+                      .score = om_group_ceiling(placer, state->node->group, kind),
+                      .is_guess = true};
+    /* Whether such a job fits decides whether claims count. */
+    bool matters = !is_saturated(placer) && is_overdue(placer, kind->first);
+    if (!matters || make_sure(state, &offer))
+        om_vector_push(placer->offers, offer);
 }
 
 /* The score that every waiting task of the job's kind could get elsewhere; -INFINITY if there is
@@ -66,8 +80,9 @@ static double find_bar(om_placer *placer, om_live_job *job)
         int each =
             MIN(offer->node->free_slots / job->kind->rules.slots, job->kind->rules.max_per_node);
         wanted -= (double)each * (offer->is_alone ? 1 : offer->node->group->nodes.length);
+        /* Never above the ceiling, or the job would be held back from that very place. */
         if (wanted <= 0)
-            return offer->score;
+            return MIN(offer->score, om_group_ceiling(placer, offer->node->group, job->kind));
     }
     return -INFINITY;
 }
@@ -79,13 +94,14 @@ static double bar_of(chooser *state, om_live_job *job)
     om_placer *placer = state->placer;
     om_kind *kind = job->kind;
     int groups = MIN(placer->empty_groups.count + placer->busy_groups.count, BAR_WINDOW);
-    bool is_cheap = groups <= GROUPS_PER_CHANGE / 2;
-    gint64 changes_to_wait = (gint64)placer->waiting_kinds * groups / GROUPS_PER_CHANGE;
-    bool is_stale = placer->changes - kind->bar_at_change > changes_to_wait ||
-                    placer->now - kind->bar_at_seconds > BAR_SECONDS;
-    if (is_cheap || (is_stale && state->new_bars++ < MOST_NEW_BARS)) {
+    gint64 beats_to_wait = (gint64)placer->waiting_kinds * groups / GROUPS_PER_BEAT;
+    bool is_due = placer->beats - kind->bar_at_beat > beats_to_wait ||
+                  placer->now - kind->bar_at_seconds > BAR_SECONDS;
+    if (placer->changes != kind->bar_at_change &&
+        (groups <= FEW_GROUPS || (is_due && state->new_bars++ < MOST_NEW_BARS))) {
         kind->bar = find_bar(placer, job);
         kind->bar_at_change = placer->changes;
+        kind->bar_at_beat = placer->beats;
         kind->bar_at_seconds = placer->now;
     }
     return kind->bar;
@@ -99,9 +115,16 @@ static void add_claims(om_placer *placer)
     bool do_compete = is_saturated(placer);
     for (int i = 0; i < offers->count && !do_compete; i++)
         do_compete = is_overdue(placer, offers->at[i].job);
-    for (int i = 0; i < offers->count; i++)
-        offers->at[i].merit =
-            offers->at[i].score + (do_compete ? om_job_claim(placer, offers->at[i].job) : 0);
+    for (int i = 0; i < offers->count && do_compete; i++)
+        offers->at[i].claim = om_job_claim(placer, offers->at[i].job);
+}
+
+static om_offer *best_offer(const om_offers *offers)
+{
+    om_offer *best = offers->at;
+    for (om_offer *offer = best + 1; offer < offers->at + offers->count; offer++)
+        best = offer->score + offer->claim > best->score + best->claim ? offer : best;
+    return best;
 }
 
 static void pick(chooser *state)
@@ -111,33 +134,46 @@ static void pick(chooser *state)
     bool may_hold = !is_saturated(placer) && placer->settings.delay_seconds > 0;
     add_claims(placer);
     while (offers->count > 0) {
-        om_offer *best = offers->at;
-        for (int i = 1; i < offers->count; i++)
-            best = offers->at[i].merit > best->merit ? &offers->at[i] : best;
+        om_offer *best = best_offer(offers);
         bool is_poor = may_hold && best->score + WORTH_WAITING_FOR < bar_of(state, best->job);
-        if (!is_poor || placer->now >= best->job->patient_until) {
+        bool is_held = is_poor && placer->now < best->job->patient_until;
+        if (!is_held && !best->is_guess) {
             state->choice.job = best->job;
             state->choice.is_concession = is_poor;
             return;
         }
-        state->choice.held = best->job;
-        *best = offers->at[--offers->count];
+        state->choice.held = is_held ? best->job : state->choice.held;
+        if (is_held || !make_sure(state, best))
+            *best = offers->at[--offers->count];
+    }
+}
+
+/* Goes down the queue from a position until a job is chosen, or it has seen its fill. */
+static void look_from(chooser *state, int position)
+{
+    om_placer *placer = state->placer;
+    GSequenceIter *next = g_sequence_get_iter_at_pos(placer->queue, position);
+    for (int seen = 0; !state->choice.job && !g_sequence_iter_is_end(next) && seen < MOST_KINDS;) {
+        double priority = ((om_kind *)g_sequence_get(next))->priority;
+        int last = seen + MOST_OFFERS;
+        placer->offers.count = 0;
+        for (om_kind *kind; seen < last && !g_sequence_iter_is_end(next) &&
+                            (kind = g_sequence_get(next))->priority == priority;
+             next = g_sequence_iter_next(next), seen++)
+            weigh_kind(state, kind);
+        pick(state);
     }
 }
 
 om_choice om_choose(om_placer *placer, om_live_node *node)
 {
     chooser state = {.placer = placer, .node = node};
-    GSequenceIter *next = g_sequence_get_begin_iter(placer->queue);
-    while (!state.choice.job && !g_sequence_iter_is_end(next)) {
-        double priority = ((om_kind *)g_sequence_get(next))->priority;
-        placer->offers.count = 0;
-        for (om_kind *kind; placer->offers.count < MOST_OFFERS && !g_sequence_iter_is_end(next) &&
-                            (kind = g_sequence_get(next))->priority == priority;
-             next = g_sequence_iter_next(next))
-            weigh_kind(&state, kind);
-        pick(&state);
-    }
+    look_from(&state, 0);
+    /* Jobs that cannot start must not hide the rest, which each node gets to see a part at a time.
+     */
+    int parts = (placer->waiting_kinds - 1) / MOST_KINDS;
+    if (!state.choice.job && parts > 0)
+        look_from(&state, MOST_KINDS * (1 + (int)(node->looks++ % parts)));
 
     const om_live_job *owed = state.choice.owed;
     const om_live_job *job = state.choice.job;

@@ -41,7 +41,7 @@ om_rule om_clocking_choose(const om_problem *problem, om_mix mix, om_clock_aim a
         /* Unknown watts compare as false, which keeps the higher clock. */
         if (best->setting < 0 || merit > best_merit) {
             best_merit = merit;
-            *best = (om_clocking){mix.setting, profit};
+            *best = (om_clocking){mix.setting, score.watts, profit};
         }
         if (!aim.is_final && aim.watt_price == 0)
             break;

@@ -14,6 +14,7 @@ typedef struct {
 
 typedef struct {
     int setting;
+    double watts;  /* above the empty node's */
     double profit; /* its value, less the price of its watts */
 } om_clocking;
 

@@ -6,8 +6,9 @@ enum {
     LEAST_WINDOW = 8
 };
 
-/* A failed try costs microseconds for each task, and must not be made at every heartbeat. */
+/* Failed tries then take about a hundredth of the time. */
 static const double RETRY_SECONDS_PER_TASK = 1e-4;
+static const double RETRY_SECONDS_PER_NODE = 5e-6;
 
 bool om_gang_may_fit(const om_placer *placer, const om_live_job *job)
 {
@@ -24,6 +25,7 @@ bool om_gang_book(om_placer *placer, om_live_job *job, om_live_node *first, om_s
                   bool is_trial)
 {
     int tasks = job->waiting;
+    gint64 nodes_tried = placer->nodes_tried;
     search.limit = 1;
     search.window = MAX(GROUPS_FOR_A_GANG / MAX(tasks, 1), LEAST_WINDOW);
     OM_VECTOR(booking) made = {0};
@@ -49,8 +51,27 @@ bool om_gang_book(om_placer *placer, om_live_job *job, om_live_node *first, om_s
     job->keeps_its_turn = false;
     g_free(made.at);
     if (!fits && !is_trial)
-        job->gang_retry_at = placer->now + RETRY_SECONDS_PER_TASK * tasks;
+        job->gang_retry_at = placer->now + RETRY_SECONDS_PER_TASK * tasks +
+                             RETRY_SECONDS_PER_NODE * (double)(placer->nodes_tried - nodes_tried);
     if (fits && !is_trial)
         om_job_take_turn(placer, job, tasks);
     return fits;
+}
+
+void om_gang_cancel(om_placer *placer, om_live_job *job)
+{
+    for (om_tenant *tenant;
+         (tenant = g_queue_peek_head(&job->tenants)) && tenant->stay.booked > 0;) {
+        om_live_node *node = tenant->node;
+        om_stay_add(placer, node, job, (om_stay){.booked = -tenant->stay.booked});
+        om_node_refresh(placer, node);
+    }
+}
+
+void om_gang_mend(om_placer *placer, om_live_job *job, om_seat_search search)
+{
+    const om_tenant *first = g_queue_peek_head(&job->tenants);
+    if (first && first->stay.booked > 0 && job->waiting > 0 &&
+        !om_gang_book(placer, job, NULL, search, false))
+        om_gang_cancel(placer, job);
 }

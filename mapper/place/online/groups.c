@@ -80,6 +80,7 @@ static void join_group(om_placer *placer, om_live_node *node, om_mix mix)
                             .free_slots = node->free_slots,
                             .mhz = om_placer_has_cap(placer) ? node->mhz : 0,
                             .is_heard = node->is_heard,
+                            .has_listed = node->has_listed,
                             .size = mix.size};
     memcpy(like->shares, mix.shares, mix.size * sizeof(om_share));
     if (node->group && are_equal(node->group, like))
@@ -124,6 +125,7 @@ static void count(om_placer *placer, const om_live_node *node, int sign)
     totals->slots += sign * node->slots;
     totals->free_slots += sign * node->free_slots;
     totals->watts += watts;
+    placer->empty_watts += sign * node->empty_watts;
     placer->draining_watts += node->is_up ? 0 : watts;
     placer->unknown_watts += isnan(node->watts) ? sign : 0;
 }
@@ -143,6 +145,9 @@ void om_node_refresh(om_placer *placer, om_live_node *node)
                         : 0;
     node->free_slots = mix.size < 0 ? 0 : MAX(0, node->slots - om_node_used_slots(node, false));
     node->watts = om_placer_has_cap(placer) ? watts_of(placer, node, mix) : 0;
+    node->empty_watts = om_placer_has_cap(placer)
+                            ? fmax(watts_of(placer, node, (om_mix){mix.node_class, 0, 0, NULL}), 0)
+                            : 0;
     count(placer, node, 1);
 
     placer->changes += node->group && node->free_slots == 0;

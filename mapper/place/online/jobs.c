@@ -39,10 +39,30 @@ void om_job_forget(om_placer *placer, om_live_job *job)
     g_free(job);
 }
 
+static void refresh_nodes(om_placer *placer, const om_live_job *job)
+{
+    for (GList *link = job->tenants.head; link; link = link->next)
+        om_node_refresh(placer, ((om_tenant *)link->data)->node);
+}
+
 void om_placer_remove_job(om_placer *placer, const char *name)
 {
     om_live_job *job = g_hash_table_lookup(placer->jobs, name);
     if (job)
+        om_job_forget(placer, job);
+}
+
+void om_placer_disown_job(om_placer *placer, const char *name)
+{
+    om_live_job *job = om_job_get(placer, name);
+    om_job_withdraw(placer, job);
+    om_kind *kind = g_steal_pointer(&job->kind);
+    g_clear_pointer(&job->in_rack, g_hash_table_unref);
+    refresh_nodes(placer, job);
+    om_kind_release(placer, kind);
+    job->tasks = 0;
+    om_job_set_unseen(placer, job, 0);
+    if (job->placed == 0)
         om_job_forget(placer, job);
 }
 
@@ -101,6 +121,8 @@ static void take_job(om_placer *placer, const om_cluster *reported, int row, con
     om_live_job *job = om_job_get(placer, om_names_get(&reported->job_names, row));
     om_kind *old = job->kind;
     om_kind *kind = om_kind_hold(placer, reported, row);
+    if (kind != old || reported->jobs.at[row].tasks < job->placed)
+        om_gang_cancel(placer, job);
     if (kind != old)
         change_kind(placer, job, kind);
 
@@ -111,12 +133,12 @@ static void take_job(om_placer *placer, const om_cluster *reported, int row, con
     bool has_moved_data = set_names(&job->prefers, &reported->node_names, nodes, count);
     set_names(&job->avoids, &reported->job_names, om_buckets_get(foes, row),
               om_buckets_size(foes, row));
-    for (GList *link = job->tenants.head; link && (kind != old || has_moved_data);
-         link = link->next)
-        om_node_refresh(placer, ((om_tenant *)link->data)->node);
+    if (kind != old || has_moved_data)
+        refresh_nodes(placer, job);
     om_kind_release(placer, old);
 
     job->tasks = reported->jobs.at[row].tasks;
+    job->gained = 0;
     job->gang_retry_at = 0;
     om_job_set_unseen(placer, job, CLAMP(job->tasks - job->placed, 0, job->unseen));
 }

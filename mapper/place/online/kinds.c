@@ -73,6 +73,7 @@ static void quote(om_placer *placer, om_kind *kind)
 {
     kind->quote = om_quotes_task(placer->quotes, kind->app, om_kind_terms(placer, kind));
     kind->bar_at_seconds = -INFINITY;
+    kind->bar_at_change = -1;
 }
 
 static void enrol(om_placer *placer, om_kind *kind)

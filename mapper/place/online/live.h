@@ -44,8 +44,15 @@ typedef struct {
 
     double bar; /* the score that all its waiting tasks could get, when it was last looked for */
     double bar_at_seconds;
-    gint64 bar_at_change;
+    gint64 bar_at_change, bar_at_beat;
+
+    int reservations; /* nodes that are kept free for its jobs */
 } om_kind;
+
+typedef struct {
+    int tasks;
+    double watts; /* the least that they add; 0 unless there is a power cap */
+} om_room;
 
 struct om_live_job {
     char *name;
@@ -54,8 +61,10 @@ struct om_live_job {
     GList listed; /* in om_placer.job_list */
 
     int tasks;
-    int placed; /* the sum over its tenants */
-    int unseen; /* said to run, on nodes that have not said so */
+    int placed;   /* the sum over its tenants */
+    int promised; /* of those */
+    int gained;   /* of the promised, those that Place added to `tasks` */
+    int unseen;   /* said to run, on nodes that have not said so */
     double unseen_until;
     GList in_expecting;
     GQueue tenants;      /* those with booked tasks first */
@@ -74,7 +83,8 @@ struct om_live_job {
     double gang_retry_at;
 
     GQueue reserved; /* nodes */
-    int reserved_tasks;
+    om_room reserved_room;
+    GList in_reserving;
     double reserved_until, may_reserve_at;
     int lapsed_reservations;
 };
@@ -90,6 +100,7 @@ typedef struct {
     om_live_job *job;
     om_live_node *node;
     om_stay stay;
+    int lapsing; /* of the promised and booked, at that time; later ones then get a lease */
     double lease_until;
     GList in_job, in_leases;
 } om_tenant;
@@ -105,7 +116,7 @@ typedef struct {
     om_site *site;
     int free_slots;
     int mhz; /* 0 unless there is a power cap */
-    gboolean is_heard;
+    bool is_heard, has_listed, padding[2];
     int size;
     om_share shares[];
 } om_open_group;
@@ -120,6 +131,7 @@ struct om_live_node {
     GList listed; /* in om_placer.node_list */
 
     bool is_heard, is_silent;
+    bool has_listed; /* its tasks in a heartbeat, or was given one while none was unseen */
     double heard_at;
     GList in_line; /* in om_placer.heard or .silent */
 
@@ -127,12 +139,14 @@ struct om_live_node {
     int tasks;
     int offered_slots; /* used or free, by its last heartbeat */
     int mhz;           /* that it was last told; 0 for the top */
+    guint looks;       /* at the far end of a long queue */
     om_live_job *reserved_for;
+    int reserved_tasks;
     GList in_reserved;
 
     bool is_up;
-    int slots, free_slots; /* 0 unless it is up */
-    double watts;          /* 0 unless there is a power cap */
+    int slots, free_slots;     /* 0 unless it is up */
+    double watts, empty_watts; /* 0 unless there is a power cap */
     om_open_group *group;
     GList in_group;
 };
@@ -143,7 +157,8 @@ typedef struct {
     om_live_node *node; /* the first of the group that would take it */
     bool is_alone;      /* whether the offer holds for just that node */
     double score;
-    double merit; /* with the job's claim */
+    double claim;  /* of the job, where that counts */
+    bool is_guess; /* the score is only a ceiling, and the task may not fit */
 } om_offer;
 
 typedef OM_VECTOR(om_offer) om_offers;
@@ -155,7 +170,9 @@ struct om_placer {
     om_quotes *quotes;
     gint64 pricing; /* counts the changes of either */
     bool wants_quotes;
-    gint64 changes; /* of nodes */
+    gint64 changes; /* of open nodes, and of how many tasks wait */
+    gint64 beats;
+    gint64 nodes_tried;
 
     om_problem problem; /* for scoring mixes */
     om_geography geography;
@@ -179,14 +196,15 @@ struct om_placer {
     GQueue idle_jobs;       /* with no tasks; the first to be forgotten first */
     GQueue leases;          /* tenants, the first to lapse first */
     GQueue expecting;       /* jobs with unseen tasks, in the same order */
+    GQueue reserving;       /* jobs that hold nodes */
     om_live_job *gathering; /* the one all-or-none job that may hold reservations */
 
     om_placer_totals totals; /* its watts are the sum of those that are known */
     int unknown_watts;       /* nodes */
-    double draining_watts;
+    double empty_watts, draining_watts, reserved_watts;
     int waiting_kinds;
     double waiting_slots, active_weight;
-    double turn, next_rescue;
+    double turn, next_rescue, next_lapse;
     gint64 tickets;
 
     om_offers offers, finds;
@@ -194,6 +212,8 @@ struct om_placer {
     OM_VECTOR(om_seat) seats;
     GString *reason;
 };
+
+static const char OM_UNKNOWN_WATTS[] = "not now: the power cap needs watts that are unknown";
 
 static inline int om_stay_tasks(om_stay stay)
 {
@@ -221,14 +241,32 @@ static inline int om_job_tasks_in_rack(const om_live_job *job, const char *rack)
     return GPOINTER_TO_INT(g_hash_table_lookup(job->in_rack, rack));
 }
 
+/* Tasks that nobody has seen yet could be in any rack. */
+static inline int om_job_room_in_rack(const om_live_job *job, const om_live_node *node)
+{
+    return job->in_rack && node->rack
+               ? job->kind->rules.max_per_rack - om_job_tasks_in_rack(job, node->rack) - job->unseen
+               : G_MAXINT;
+}
+
 static inline bool om_placer_has_cap(const om_placer *placer)
 {
     return isfinite(placer->settings.goal.power_cap_watts);
 }
 
+static inline bool om_placer_knows_watts(const om_placer *placer)
+{
+    return placer->unknown_watts == 0 && placer->expecting.length == 0;
+}
+
 static inline bool om_job_is_gang(const om_live_job *job)
 {
     return job->kind->rules.all_or_none;
+}
+
+static inline int om_job_tasks_at_once(const om_live_job *job)
+{
+    return om_job_is_gang(job) ? job->waiting : 1;
 }
 
 /* On a node that it does not prefer. */
@@ -313,23 +351,31 @@ void om_node_evict(om_placer *placer, om_live_node *node, bool only_booked);
 /* Around a change of the node's rack or of the job's limit: -1 before it, and 1 after. */
 void om_tenant_count_in_rack(const om_tenant *tenant, int sign);
 
+/* Ends the lease that is due. It refreshes the node too. */
+void om_tenant_lapse(om_placer *placer, om_tenant *tenant);
+
 void om_node_take_heartbeat(om_placer *placer, om_live_node *node, const om_heartbeat *heartbeat);
 
 /* offer.c */
 
 /* The rules that the nodes of a group need not share. */
-om_rule om_node_bars(const om_placer *placer, const om_live_node *node, const om_live_job *job);
+om_rule om_node_bars(const om_live_node *node, const om_live_job *job);
 
 /* Scores one more task of a class in a group, or returns the rule that forbids it. */
 om_rule om_group_offer(om_placer *placer, om_open_group *group, int task_class, double *score);
 
-/* Both of those. */
+/* What that score is not expected to pass. It costs far less, and spares most offers. */
+double om_group_ceiling(om_placer *placer, om_open_group *group, const om_kind *kind);
+
+/* Its group's offer, unless the node bars the job. */
 om_rule om_node_offer(om_placer *placer, om_live_node *node, om_live_job *job, om_offer *offer);
 
-/* How many tasks of a job would fit if the node were empty, as far as the rules for one node say.
- */
-int om_site_capacity(const om_placer *placer, const om_site *site, int task_class);
-int om_node_capacity(const om_placer *placer, const om_live_node *node, const om_live_job *job);
+/* For up to `most` tasks of a job if the node were empty, as far as the rules for one node say. */
+om_room om_node_room(const om_placer *placer, const om_live_node *node, const om_live_job *job,
+                     int most);
+
+/* Whether all that is on a node keeps those rules. */
+bool om_node_is_sound(const om_placer *placer, const om_live_node *node);
 
 /* The clock for what a node runs, with one more task of `added` unless that is NULL. */
 int om_node_best_mhz(const om_placer *placer, const om_live_node *node, const om_live_job *added);
@@ -356,26 +402,35 @@ typedef struct {
 om_rule om_seats_find(om_placer *placer, om_live_job *job, om_seat_search search);
 
 /* The next node after `node` for which an offer holds, or NULL. */
-om_live_node *om_seats_next(const om_placer *placer, const om_offer *offer, om_live_node *node);
+om_live_node *om_seats_next(om_placer *placer, const om_offer *offer, om_live_node *node);
 
 /* gang.c */
 
 /* Whether it is worth trying to book the job's waiting tasks now. */
 bool om_gang_may_fit(const om_placer *placer, const om_live_job *job);
 
-/* Books every waiting task or none, starting on `first`, which must have made an offer. A trial
- * only says whether it could. */
+/* Books every waiting task or none, starting on `first`, which is NULL or has made an offer. A
+ * trial only says whether it could. */
 bool om_gang_book(om_placer *placer, om_live_job *job, om_live_node *first, om_seat_search search,
                   bool is_trial);
+
+/* Lets its booked tasks wait again. */
+void om_gang_cancel(om_placer *placer, om_live_job *job);
+
+/* Before booked tasks are handed out: if some have lost their nodes, books those again or cancels.
+ */
+void om_gang_mend(om_placer *placer, om_live_job *job, om_seat_search search);
 
 /* reserve.c */
 
 /* Whether keeping this node free could help a job that does not fit it now. */
-bool om_reserve_would_help(om_placer *placer, const om_live_node *node, om_live_job *job);
-void om_reserve_node(om_placer *placer, om_live_node *node, om_live_job *job);
+bool om_reserve_would_help(const om_placer *placer, const om_live_node *node,
+                           const om_live_job *job);
 
-/* The job that a node is kept for, or NULL. */
-om_live_job *om_reserve_holder(const om_placer *placer, const om_live_node *node);
+/* False if the job would not fit even an empty cluster; it then does not ask again for a while. */
+bool om_reserve_node(om_placer *placer, om_live_node *node, om_live_job *job);
+
 void om_reserve_release(om_placer *placer, om_live_job *job);
+void om_reserve_end_lapsed(om_placer *placer);
 
 #endif

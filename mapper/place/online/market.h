@@ -25,7 +25,9 @@ struct om_quotes {
     double watt_price;
     double unit;
 
+    double work_left; /* for quoting, in pairs of tasks to look at */
     om_keys quoted;
+    int *last_of_app;               /* the quote that was last worked out for each, or -1 */
     om_doubles prices;              /* of each quote */
     OM_VECTOR(om_quote_cell) cells; /* by quote, then market */
 };

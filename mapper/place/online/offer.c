@@ -14,35 +14,48 @@ static bool avoids(const om_live_job *job, const om_live_job *other)
     return om_keys_count(&job->avoids) > 0 && om_names_find(&job->avoids, other->name) >= 0;
 }
 
-/* Tasks that nobody has seen yet could be in any rack. */
-static bool is_rack_full(const om_live_node *node, const om_live_job *job)
+static bool has_foe(const om_live_node *node, const om_live_job *job)
 {
-    return job->in_rack && node->rack &&
-           om_job_tasks_in_rack(job, node->rack) + job->unseen >= job->kind->rules.max_per_rack;
-}
-
-om_rule om_node_bars(const om_placer *placer, const om_live_node *node, const om_live_job *job)
-{
-    const om_live_job *holder = om_reserve_holder(placer, node);
-    if (holder && holder != job)
-        return OM_RULE_SLOTS;
     for (int i = 0; i < node->tenants.count; i++)
         if (avoids(job, node->tenants.at[i]->job) || avoids(node->tenants.at[i]->job, job))
-            return OM_RULE_AVOID;
-    return is_rack_full(node, job) ? OM_RULE_MAX_PER_RACK : OM_RULE_NONE;
+            return true;
+    return false;
 }
 
-static om_clock_aim aim_for(const om_placer *placer, const om_live_node *node, bool is_final)
+om_rule om_node_bars(const om_live_node *node, const om_live_job *job)
 {
-    om_clock_aim aim = {om_quotes_watt_price(placer->quotes), INFINITY, is_final};
-    if (node && om_placer_has_cap(placer))
-        aim.most_watts =
-            placer->unknown_watts > 0
-                ? NAN
-                : placer->settings.goal.power_cap_watts * (1 + OM_ROUNDING) - placer->totals.watts +
-                      node->watts -
-                      om_problem_node_empty_watts(&placer->problem, node->site->machine);
+    if (node->reserved_for && node->reserved_for != job)
+        return OM_RULE_SLOTS;
+    if (has_foe(node, job))
+        return OM_RULE_AVOID;
+    return om_job_room_in_rack(job, node) <= 0 ? OM_RULE_MAX_PER_RACK : OM_RULE_NONE;
+}
+
+static om_clock_aim unlimited_aim(const om_placer *placer)
+{
+    return (om_clock_aim){om_quotes_watt_price(placer->quotes), INFINITY, false};
+}
+
+/* `added` may be NULL. Jobs with reservations do not wait for each other's watts. */
+static om_clock_aim aim_for(const om_placer *placer, const om_live_node *node, const om_kind *added)
+{
+    om_clock_aim aim = unlimited_aim(placer);
+    if (!om_placer_has_cap(placer))
+        return aim;
+    double others = placer->totals.watts - node->watts +
+                    (added && added->reservations > 0 ? 0 : placer->reserved_watts);
+    aim.most_watts = om_placer_knows_watts(placer)
+                         ? placer->settings.goal.power_cap_watts * (1 + OM_ROUNDING) - others -
+                               om_problem_node_empty_watts(&placer->problem, node->site->machine)
+                         : NAN;
     return aim;
+}
+
+/* For the clock that draws the least. */
+static om_clock_aim frugal_aim(const om_placer *placer)
+{
+    return (om_clock_aim){om_placer_has_cap(placer) ? 1e6 * om_quotes_unit(placer->quotes) : 0,
+                          INFINITY, false};
 }
 
 static double potential(const om_placer *placer, const om_site *site, om_mix mix, double profit,
@@ -61,7 +74,7 @@ static double group_potential(const om_placer *placer, om_open_group *group)
     om_mix mix = {group->site->machine, 0, group->size, group->shares};
     om_clocking clocking = {0};
     if (mix.size > 0)
-        om_clocking_choose(&placer->problem, mix, aim_for(placer, NULL, false), &clocking);
+        om_clocking_choose(&placer->problem, mix, unlimited_aim(placer), &clocking);
     group->potential_of_pricing = placer->pricing;
     return group->potential =
                potential(placer, group->site, mix, clocking.profit, group->free_slots);
@@ -77,11 +90,22 @@ static double affinity(const om_placer *placer, const om_site *site, int task_cl
     return om_quotes_affinity(placer->quotes, site->market, kind->quote) - loss;
 }
 
+/* No mix with the task has more potential than its affinity. */
+double om_group_ceiling(om_placer *placer, om_open_group *group, const om_kind *kind)
+{
+    return (om_quotes_affinity(placer->quotes, group->site->market, kind->quote) -
+            TIME_TOGETHER * group_potential(placer, group)) /
+           om_quotes_unit(placer->quotes);
+}
+
 om_rule om_group_offer(om_placer *placer, om_open_group *group, int task_class, double *score)
 {
     const om_kind *kind = placer->kinds.at[task_class / 2];
     if (!om_kind_suits(kind, group->site))
         return OM_RULE_REQUIRES;
+    /* Tasks that nobody has seen yet could be on any such node. */
+    if (!group->has_listed && placer->expecting.length > 0)
+        return OM_RULE_STATE;
     if (kind->rules.slots > group->free_slots)
         return OM_RULE_SLOTS;
     if (!kind->is_profiled)
@@ -94,7 +118,7 @@ om_rule om_group_offer(om_placer *placer, om_open_group *group, int task_class, 
                   om_shares_add(shares, group->size, (om_share){task_class, 1}), shares};
     om_clocking clocking;
     om_rule rule = om_clocking_choose(&placer->problem, mix,
-                                      aim_for(placer, group->nodes.head->data, false), &clocking);
+                                      aim_for(placer, group->nodes.head->data, kind), &clocking);
     if (rule)
         return rule;
     double change = potential(placer, group->site, mix, clocking.profit,
@@ -112,25 +136,34 @@ om_rule om_node_offer(om_placer *placer, om_live_node *node, om_live_job *job, o
     if (!node->group)
         return node->is_up ? OM_RULE_SLOTS : OM_RULE_STATE;
     om_rule rule = om_group_offer(placer, node->group, om_job_class(job, node), &offer->score);
-    return rule ? rule : om_node_bars(placer, node, job);
+    return rule ? rule : om_node_bars(node, job);
 }
 
-int om_site_capacity(const om_placer *placer, const om_site *site, int task_class)
+om_room om_node_room(const om_placer *placer, const om_live_node *node, const om_live_job *job,
+                     int most)
 {
-    const om_kind *kind = placer->kinds.at[task_class / 2];
-    om_mix alone = {site->machine, 0, 1, &(om_share){task_class, 1}};
+    const om_kind *kind = job->kind;
+    if (!kind->is_profiled || !om_kind_suits(kind, node->site))
+        return (om_room){0};
+    om_share tasks = {om_job_class(job, node), MIN(most, node->slots / kind->rules.slots)};
+    om_clocking clocking = {0};
+    while (tasks.count > 0 &&
+           om_clocking_choose(&placer->problem, (om_mix){node->site->machine, 0, 1, &tasks},
+                              frugal_aim(placer), &clocking))
+        tasks.count--;
+    return (om_room){MAX(tasks.count, 0), om_placer_has_cap(placer) ? clocking.watts : 0};
+}
+
+bool om_node_is_sound(const om_placer *placer, const om_live_node *node)
+{
+    om_share shares[OM_MAX_SLOTS];
+    om_mix mix = om_node_mix(node, shares);
+    for (int i = 0; i < node->tenants.count && mix.size > 0; i++)
+        if (has_foe(node, node->tenants.at[i]->job))
+            return false;
     om_clocking clocking;
-    return kind->is_profiled && om_kind_suits(kind, site) &&
-                   !om_clocking_choose(&placer->problem, alone, aim_for(placer, NULL, false),
-                                       &clocking)
-               ? om_problem_most_on_node(&placer->problem, site->machine, task_class, true)
-               : 0;
-}
-
-int om_node_capacity(const om_placer *placer, const om_live_node *node, const om_live_job *job)
-{
-    int tasks = om_site_capacity(placer, node->site, om_job_class(job, node));
-    return is_rack_full(node, job) ? 0 : MIN(tasks, node->slots / job->kind->rules.slots);
+    return mix.size > 0 && om_node_used_slots(node, false) <= node->slots &&
+           !om_clocking_choose(&placer->problem, mix, unlimited_aim(placer), &clocking);
 }
 
 static om_mix mix_with(const om_live_node *node, const om_live_job *added, om_share *shares)
@@ -153,14 +186,13 @@ int om_node_best_mhz(const om_placer *placer, const om_live_node *node, const om
     if (mix.size <= 0)
         return om_profile_mhz(profile, clocking.setting);
 
-    om_clock_aim aim = aim_for(placer, node, true);
+    om_clock_aim aim = aim_for(placer, node, added ? added->kind : NULL);
+    aim.is_final = true;
     om_rule rule = om_clocking_choose(&placer->problem, mix, aim, &clocking);
     /* A node that is over the cap draws as little as it can. One that cannot be judged stays as it
      * is. */
     if (rule == OM_RULE_POWER_CAP && !isnan(aim.most_watts))
-        rule = om_clocking_choose(
-            &placer->problem, mix,
-            (om_clock_aim){1e6 * om_quotes_unit(placer->quotes), INFINITY, true}, &clocking);
+        rule = om_clocking_choose(&placer->problem, mix, frugal_aim(placer), &clocking);
     return om_profile_mhz(profile,
                           rule ? om_profile_nearest_setting(profile, mix.node_class, node->mhz)
                                : clocking.setting);
@@ -185,6 +217,7 @@ double om_node_speed(const om_placer *placer, const om_live_node *node, const om
 void om_node_seat(om_placer *placer, om_live_node *node, om_live_job *job, om_stay task)
 {
     node->mhz = om_node_best_mhz(placer, node, job);
+    node->has_listed = true;
     om_stay_add(placer, node, job, task);
     om_node_refresh(placer, node);
 }

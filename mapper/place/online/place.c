@@ -42,7 +42,7 @@ static bool hand_out_booked(om_placer *placer, om_live_job *job, const om_seat_r
     for (GList *link = job->tenants.head; link && ((om_tenant *)link->data)->stay.booked > 0;
          link = link->next) {
         om_live_node *node = ((om_tenant *)link->data)->node;
-        if (!is_candidate(request, node))
+        if (!is_candidate(request, node) || !om_node_is_sound(placer, node))
             continue;
         om_vector_push(placer->seats,
                        (om_seat){node->name, node->mhz,
@@ -59,6 +59,8 @@ static om_rule find_seats(om_placer *placer, om_live_job *job, const om_seat_req
 {
     om_seat_search search = {request->limit, WINDOW, false, request->candidates,
                              request->candidate_count};
+    if (!request->is_dry_run)
+        om_gang_mend(placer, job, search);
     if (hand_out_booked(placer, job, request))
         return OM_RULE_NONE;
     om_rule nearest = om_seats_find(placer, job, search);
@@ -76,6 +78,7 @@ static om_rule find_seats(om_placer *placer, om_live_job *job, const om_seat_req
                    : OM_RULE_ALL_OR_NONE;
     }
     if (!request->is_dry_run) {
+        job->gained += job->waiting == 0;
         job->tasks = MAX(job->tasks, job->placed + job->unseen + 1);
         om_node_seat(placer, best, job, (om_stay){.promised = 1});
         om_job_take_turn(placer, job, 1);
@@ -90,8 +93,11 @@ om_seats om_placer_place(om_placer *placer, const om_seat_request *request)
     if (!job->kind->is_profiled)
         return (om_seats){.reason = "not now: its app has no profile"};
     om_rule rule = find_seats(placer, job, request);
-    if (rule == OM_RULE_POWER_CAP && placer->unknown_watts > 0)
-        return (om_seats){.reason = "not now: the power cap needs watts that are unknown"};
+    if (rule == OM_RULE_POWER_CAP && !om_placer_knows_watts(placer))
+        return (om_seats){.reason = OM_UNKNOWN_WATTS};
+    if (rule == OM_RULE_STATE && placer->expecting.length > 0)
+        return (om_seats){
+            .reason = "not now: tasks are said to run on nodes that have not listed theirs"};
     return (om_seats){placer->seats.at, placer->seats.count,
                       rule ? om_reason_text((om_reason){.rule = rule}) : NULL};
 }

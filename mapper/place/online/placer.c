@@ -192,13 +192,8 @@ void om_placer_take_quotes(om_placer *placer, om_quotes *quotes)
 static void end_leases(om_placer *placer)
 {
     for (om_tenant *tenant;
-         (tenant = g_queue_peek_head(&placer->leases)) && tenant->lease_until <= placer->now;) {
-        om_live_node *node = tenant->node;
-        om_stay stay = tenant->stay;
-        placer->totals.lapsed += stay.promised;
-        om_stay_add(placer, node, tenant->job, (om_stay){0, -stay.promised, -stay.booked});
-        om_node_refresh(placer, node);
-    }
+         (tenant = g_queue_peek_head(&placer->leases)) && tenant->lease_until <= placer->now;)
+        om_tenant_lapse(placer, tenant);
     for (om_live_job *job;
          (job = g_queue_peek_head(&placer->expecting)) && job->unseen_until <= placer->now;)
         om_job_set_unseen(placer, job, 0);
@@ -208,6 +203,7 @@ void om_placer_advance(om_placer *placer, double now_seconds)
 {
     placer->now = now_seconds;
     end_leases(placer);
+    om_reserve_end_lapsed(placer);
     for (om_live_node *node; (node = g_queue_peek_head(&placer->heard)) &&
                              node->heard_at + placer->settings.silence_seconds <= now_seconds;)
         om_node_silence(placer, node);

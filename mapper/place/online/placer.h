@@ -54,6 +54,9 @@ void om_placer_remove_node(om_placer *placer, const char *name);
 bool om_placer_report_jobs(om_placer *placer, om_source jobs, om_error *error);
 void om_placer_remove_job(om_placer *placer, const char *name);
 
+/* Forgets the report of a job, but not the tasks of it that nodes have shown. */
+void om_placer_disown_job(om_placer *placer, const char *name);
+
 /* Says how many tasks of a job run, on nodes that may not have reported them yet. */
 void om_placer_expect_running(om_placer *placer, const char *job, int tasks);
 
@@ -65,7 +68,7 @@ bool om_placer_knows_job(const om_placer *placer, const char *name);
 
 typedef struct {
     const char *job;
-    const char *node; /* one that is known; for finished tasks it may be NULL */
+    const char *node; /* if it is NULL or unknown, only finished tasks count */
     int tasks;
 } om_tasks;
 

@@ -69,6 +69,7 @@ static void count(om_placer *placer, om_live_job *job, int tasks, int waiting)
     placer->totals.waiting_tasks += waiting - job->waiting;
     placer->waiting_slots += (double)(waiting - job->waiting) * kind->rules.slots;
     job->counted_tasks = tasks;
+    placer->changes += waiting != job->waiting;
     job->waiting = waiting;
     if (waiting > 0 || job->place)
         requeue(placer, job);

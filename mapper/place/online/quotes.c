@@ -23,6 +23,7 @@ om_quotes *om_quotes_new(om_model *model, double power_cap_watts, bool power_dow
     quotes->model = om_model_hold(model);
     quotes->problem.terms = om_clocking_terms(model->rates, power_cap_watts, power_down);
     quotes->unit = 1;
+    quotes->last_of_app = om_ints_filled(model->rates->app_count, -1);
     return quotes;
 }
 
@@ -38,6 +39,7 @@ void om_quotes_free(om_quotes *quotes)
     g_free(quotes->task_prices);
     g_free(quotes->node_prices.at);
     om_keys_clear(&quotes->quoted);
+    g_free(quotes->last_of_app);
     g_free(quotes->prices.at);
     g_free(quotes->cells.at);
     g_free(quotes);
@@ -70,8 +72,9 @@ void om_quotes_add_demand(om_quotes *quotes, om_demand demand)
 }
 
 /* What a mix leaves for each of its tasks of the last class, once all else is paid for. */
-static om_rule surplus_of(const om_quotes *quotes, om_mix mix, double *surplus)
+static om_rule surplus_of(om_quotes *quotes, om_mix mix, double *surplus)
 {
+    quotes->work_left -= (mix.size + 4) * (mix.size + 4);
     om_clocking clocking;
     om_rule rule = om_clocking_choose(
         &quotes->problem, mix, (om_clock_aim){quotes->watt_price, INFINITY, false}, &clocking);
@@ -86,7 +89,7 @@ static om_rule surplus_of(const om_quotes *quotes, om_mix mix, double *surplus)
 
 /* Tries the last class beside a mix, and then in place of each member, with as many others taken
  * out as it needs the room of. */
-static void try_in_mix(const om_quotes *quotes, om_mix used, double *surplus)
+static void try_in_mix(om_quotes *quotes, om_mix used, double *surplus)
 {
     om_share shares[OM_MAX_SLOTS + 1];
     for (int first = -1; first < used.size; first++) {
@@ -105,7 +108,7 @@ static void try_in_mix(const om_quotes *quotes, om_mix used, double *surplus)
 }
 
 /* Fills in each market's cell, and returns the price: the most that any market leaves the task. */
-static double quote_last_class(const om_quotes *quotes, om_quote_cell *cells)
+static double quote_last_class(om_quotes *quotes, om_quote_cell *cells)
 {
     const om_problem *problem = &quotes->problem;
     int last = problem->tasks.count - 1;
@@ -136,12 +139,15 @@ static double quote_last_class(const om_quotes *quotes, om_quote_cell *cells)
     return price;
 }
 
+typedef struct {
+    om_task_terms terms;
+    gint64 app;
+} quote_key;
+
+/* Once the work is spent, a task is taken to be like the last of its app that was quoted. */
 int om_quotes_task(om_quotes *quotes, const char *app, om_task_terms terms)
 {
-    struct {
-        om_task_terms terms;
-        gint64 app;
-    } key = {terms, om_names_find(&quotes->model->input->cluster.app_names, app)};
+    quote_key key = {terms, om_names_find(&quotes->model->input->cluster.app_names, app)};
     int quote = om_keys_add(&quotes->quoted, &key, sizeof key);
     if (quote < quotes->prices.count)
         return quote;
@@ -149,12 +155,18 @@ int om_quotes_task(om_quotes *quotes, const char *app, om_task_terms terms)
     int markets = quotes->problem.nodes.count;
     om_quote_cell *cells = om_vector_extend(quotes->cells, markets);
     memset(cells, 0, markets * sizeof *cells);
+    int like = key.app < 0 ? -1 : quotes->last_of_app[key.app];
     double price = -INFINITY;
-    if (key.app >= 0) {
+    if (key.app >= 0 && quotes->work_left > 0) {
         om_quotes_add_class(quotes, (int)key.app, terms);
         price = quote_last_class(quotes, cells);
         quotes->problem.tasks.count--;
         quotes->rules.count--;
+        quotes->last_of_app[key.app] = quote;
+    } else if (like >= 0) {
+        memcpy(cells, quotes->cells.at + like * markets, markets * sizeof *cells);
+        price = quotes->prices.at[like] + terms.worth -
+                ((const quote_key *)om_keys_get(&quotes->quoted, like))->terms.worth;
     }
     om_vector_push(quotes->prices, isfinite(price) ? price : terms.worth);
     return quote;

@@ -27,7 +27,7 @@ typedef struct {
     double tasks;
 } om_demand;
 
-/* Holds the model. Until they are solved, they say that every machine type has room. */
+/* Holds the model. Until they are solved, every task has its worth for a price. */
 om_quotes *om_quotes_new(om_model *model, double power_cap_watts, bool power_down);
 
 /* Takes NULL. */

@@ -10,6 +10,8 @@ enum {
 };
 
 static const double GAP = 0.001;
+static const double QUOTING_WORK = 3e8;      /* about half a second */
+static const double LATE_QUOTING_WORK = 5e5; /* for newcomers, while callers wait */
 
 static int compare_priorities(const void *a, const void *b)
 {
@@ -126,9 +128,13 @@ void om_quotes_solve(om_quotes *quotes, om_deadline deadline)
     if (quotes->problem.tasks.count > 0)
         solve(quotes, &run);
 
-    /* Quoted here, so that the placer only has to look them up. */
+    /* Quoted here, so that the placer only has to look them up. One of each app comes first. */
     const om_keys *apps = &quotes->model->input->cluster.app_names;
-    for (int i = 0; i < quotes->demands.count && !run.deadline.interrupted; i++)
-        om_quotes_task(quotes, om_names_get(apps, quotes->demands.at[i].app),
-                       quotes->demands.at[i].terms);
+    quotes->work_left = QUOTING_WORK;
+    for (int pass = 0; pass < 2; pass++)
+        for (int i = 0; i < quotes->demands.count; i++)
+            if (pass == 1 || quotes->last_of_app[quotes->demands.at[i].app] < 0)
+                om_quotes_task(quotes, om_names_get(apps, quotes->demands.at[i].app),
+                               quotes->demands.at[i].terms);
+    quotes->work_left = LATE_QUOTING_WORK;
 }

@@ -45,11 +45,12 @@ static bool try_node(seeker *state, const char *name)
 }
 
 /* The nodes that a job prefers are not like the rest of their groups, and are tried one by one. */
-static om_live_node *first_taker(const om_placer *placer, const om_live_job *job, GList *link,
+static om_live_node *first_taker(om_placer *placer, const om_live_job *job, GList *link,
                                  om_rule *nearest)
 {
     for (; link; link = link->next) {
-        om_rule rule = om_node_bars(placer, link->data, job);
+        placer->nodes_tried++;
+        om_rule rule = om_node_bars(link->data, job);
         *nearest = MAX(*nearest, rule);
         if (!rule && om_job_class(job, link->data) == om_job_usual_class(job))
             return link->data;
@@ -57,7 +58,7 @@ static om_live_node *first_taker(const om_placer *placer, const om_live_job *job
     return NULL;
 }
 
-om_live_node *om_seats_next(const om_placer *placer, const om_offer *offer, om_live_node *node)
+om_live_node *om_seats_next(om_placer *placer, const om_offer *offer, om_live_node *node)
 {
     return offer->is_alone
                ? NULL
@@ -68,15 +69,24 @@ static bool try_group(seeker *state, om_open_group *group)
 {
     if (state->search.only_heard && !group->is_heard)
         return false;
+    const om_offers *finds = &state->placer->finds;
+    if (finds->count == state->search.limit &&
+        om_group_ceiling(state->placer, group, state->job->kind) <
+            finds->at[finds->count - 1].score)
+        return true;
     om_offer offer = {.job = state->job};
     om_rule rule =
         om_group_offer(state->placer, group, om_job_usual_class(state->job), &offer.score);
     state->nearest = MAX(state->nearest, rule);
     offer.node =
         rule ? NULL : first_taker(state->placer, state->job, group->nodes.head, &state->nearest);
-    if (offer.node)
-        keep(state, offer);
-    return offer.node;
+    if (!offer.node)
+        return false;
+    /* So that the job's next task does not have to get past the same nodes. */
+    while (group->nodes.head->data != offer.node)
+        g_queue_push_tail_link(&group->nodes, g_queue_pop_head_link(&group->nodes));
+    keep(state, offer);
+    return true;
 }
 
 static void try_groups(seeker *state, const om_open_groups *groups)
@@ -104,5 +114,6 @@ om_rule om_seats_find(om_placer *placer, om_live_job *job, om_seat_search search
     }
     if (state.nearest)
         return state.nearest;
-    return placer->totals.nodes_up > 0 ? OM_RULE_SLOTS : OM_RULE_STATE;
+    return placer->totals.nodes_up > 0 && search.candidate_count == 0 ? OM_RULE_SLOTS
+                                                                      : OM_RULE_STATE;
 }

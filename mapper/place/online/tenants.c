@@ -51,16 +51,23 @@ static int leased(om_stay stay)
     return stay.promised + stay.booked;
 }
 
+static void begin_lease(om_placer *placer, om_tenant *tenant)
+{
+    tenant->lapsing = leased(tenant->stay);
+    tenant->lease_until = placer->now + placer->settings.lease_seconds;
+    g_queue_push_tail_link(&placer->leases, &tenant->in_leases);
+}
+
 static void keep_in_order(om_placer *placer, om_tenant *tenant, om_stay before)
 {
     om_stay stay = tenant->stay;
-    bool renews = stay.promised > before.promised || stay.booked > before.booked;
-    if (leased(before) > 0 && (renews || leased(stay) == 0))
+    /* A report cannot say which hand-out it shows. If it were taken for the oldest, one that was
+     * lost would never lapse on a busy node. */
+    tenant->lapsing = MIN(tenant->lapsing, leased(stay));
+    if (leased(before) > 0 && (leased(stay) == 0 || stay.booked != before.booked))
         g_queue_unlink(&placer->leases, &tenant->in_leases);
-    if (renews) {
-        tenant->lease_until = placer->now + placer->settings.lease_seconds;
-        g_queue_push_tail_link(&placer->leases, &tenant->in_leases);
-    }
+    if (leased(stay) > 0 && (leased(before) == 0 || stay.booked != before.booked))
+        begin_lease(placer, tenant);
     if ((before.booked > 0) != (stay.booked > 0)) {
         g_queue_unlink(&tenant->job->tenants, &tenant->in_job);
         (stay.booked > 0 ? g_queue_push_head_link : g_queue_push_tail_link)(&tenant->job->tenants,
@@ -85,6 +92,8 @@ void om_stay_add(om_placer *placer, om_live_node *node, om_live_job *job, om_sta
     int change = om_stay_tasks(stay) - om_stay_tasks(before);
     node->tasks += change;
     job->placed += change;
+    job->promised += stay.promised - before.promised;
+    job->gained = MIN(job->gained, job->promised);
     placer->totals.placed_tasks += change;
     if (om_stay_tasks(stay) == 0)
         move_out(tenant);
@@ -106,6 +115,33 @@ static om_stay stay_of(const om_live_node *node, const om_live_job *job)
 {
     const om_tenant *tenant = node ? om_tenant_find(node, job) : NULL;
     return tenant ? tenant->stay : (om_stay){0};
+}
+
+/* A task that a retried Place made up must not be left waiting. */
+static void take_back(om_placer *placer, om_live_node *node, om_live_job *job, int tasks)
+{
+    tasks = MIN(tasks, stay_of(node, job).promised);
+    int made_up = MIN(tasks, job->gained);
+    job->gained -= made_up;
+    job->tasks = MAX(0, job->tasks - made_up);
+    om_stay_add(placer, node, job, (om_stay){.promised = -tasks});
+}
+
+void om_tenant_lapse(om_placer *placer, om_tenant *tenant)
+{
+    om_live_node *node = tenant->node;
+    om_live_job *job = tenant->job;
+    int booked = tenant->stay.booked;
+    int promised = MAX(0, tenant->lapsing - booked);
+    placer->totals.lapsed += promised;
+    take_back(placer, node, job, promised);
+    om_stay_add(placer, node, job, (om_stay){.booked = -booked});
+    om_node_refresh(placer, node);
+    tenant = om_tenant_find(node, job);
+    if (tenant && leased(tenant->stay) > 0) {
+        g_queue_unlink(&placer->leases, &tenant->in_leases);
+        begin_lease(placer, tenant);
+    }
 }
 
 /* Tasks that turn up are first those that were handed out, and then those that were expected. */
@@ -142,16 +178,19 @@ void om_placer_report_tasks(om_placer *placer, om_task_event event, om_tasks tas
         om_node_hear(placer, node);
     if (event == OM_TASKS_STARTED && node->state != OM_DOWN)
         start(placer, node, job, tasks.tasks);
+    /* A task may fail before anything has said that it started. */
+    int ran = event == OM_TASKS_STOPPED ? MIN(tasks.tasks, stay_of(node, job).running) : 0;
     if (event == OM_TASKS_STOPPED)
-        om_stay_add(placer, node, job, (om_stay){.running = -tasks.tasks});
+        om_stay_add(placer, node, job, (om_stay){-ran, ran - tasks.tasks, 0});
     if (event == OM_TASKS_DECLINED)
-        om_stay_add(placer, node, job, (om_stay){.promised = -tasks.tasks});
+        take_back(placer, node, job, tasks.tasks);
     om_node_refresh(placer, node);
 }
 
 void om_node_take_heartbeat(om_placer *placer, om_live_node *node, const om_heartbeat *heartbeat)
 {
     om_node_hear(placer, node);
+    node->has_listed = true;
     int count = node->state == OM_DOWN ? 0 : heartbeat->running_count;
     om_live_job *jobs[OM_MAX_SLOTS];
     for (int i = 0; i < count; i++) {

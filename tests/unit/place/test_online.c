@@ -35,9 +35,11 @@ static om_model *new_model(int slots, bool has_b)
 static void count_job(const om_placer *placer, const om_live_job *job, om_placer_totals *counted)
 {
     int placed = 0;
+    int promised = 0;
     for (GList *link = job->tenants.head; link; link = link->next) {
         const om_tenant *tenant = link->data;
         placed += om_stay_tasks(tenant->stay);
+        promised += tenant->stay.promised;
         int in_rack = 0;
         for (GList *other = job->tenants.head; other; other = other->next)
             if (((om_tenant *)other->data)->node->rack == tenant->node->rack)
@@ -48,6 +50,7 @@ static void count_job(const om_placer *placer, const om_live_job *job, om_placer
                     tenant->lease_until > placer->now);
     }
     assert_int_equal(job->placed, placed);
+    assert_int_equal(job->promised, promised);
     assert_int_equal(job->waiting, job->kind ? MAX(0, job->tasks - placed - job->unseen) : 0);
     assert_int_equal(job->waiting > 0, job->line == &placer->waiters);
     assert_int_equal(job->waiting > 0, job->place != NULL);
