@@ -3,6 +3,7 @@
 #define OPPMAP_EXPLAIN_H
 
 #include <oppmap/plan.h>
+#include <oppmap/predict.h>
 
 /* Like nodes on which the job runs. */
 typedef struct {
@@ -34,11 +35,13 @@ typedef struct {
     const char *machine;
     int mhz;
     const char *corunners; /* joined by '&'; empty if alone */
-    double rate;           /* NaN if nobody measured it, and a slowdown was assumed */
-    int rows;              /* that were averaged */
-    double spread;         /* their standard deviation over their mean */
-    int line;              /* of the first of them in the profiles table */
-    const char *role;      /* what it is used for */
+    double rate;           /* NaN if nothing can be said of it, and a slowdown was assumed */
+    double low, high;      /* of a predicted rate; else NaN */
+    om_origin source;
+    int rows;         /* that were averaged */
+    double spread;    /* their standard deviation over their mean */
+    int line;         /* of the first of them in the profiles table */
+    const char *role; /* what it is used for */
 } om_explain_cell;
 
 typedef struct {

@@ -44,6 +44,9 @@ typedef struct {
     double
         min_gain; /* what each must earn, as a share of one average task's part in the objective */
 
+    /* Otherwise unknown cells are predicted. Floors then hold at the low end of a rate's interval,
+     * and under a power cap all watts are the high ends. The time limit starts after the fit. */
+    bool measured_only;
     bool compare_with_random; /* fill in gain_over_random, which takes a little longer */
 
     /* Polled on the calling thread; true ends the search with the best plan so far. May be NULL. */
@@ -75,8 +78,11 @@ typedef struct {
     double gain_over_random; /* how much better `value` is than that of random placements */
     int tasks, unplaced;
     int nodes, nodes_used;
-    int assumed_tasks;    /* those whose speed rests on a pair that nobody measured */
-    double solve_seconds; /* from tables in memory to the checked plan */
+    int assumed_tasks;   /* those whose speed rests on a pair that is neither measured nor predicted
+                          */
+    int predicted_tasks; /* those whose speed rests on a prediction */
+    int predicted_watts_nodes; /* those whose watts do */
+    double solve_seconds;      /* from tables in memory to the checked plan */
 } om_plan_summary;
 
 typedef struct {

@@ -2,14 +2,14 @@
 #ifndef OPPMAP_RANK_H
 #define OPPMAP_RANK_H
 
-#include <oppmap/input.h>
-#include <stdbool.h>
+#include <oppmap/predict.h>
 
 /* A machine type at its top clock, beside some co-runners. */
 typedef struct {
     const char *machine;   /* NULL if the app has no such setting that it can run in */
     const char *corunners; /* joined by '&'; empty if alone */
     double rate;           /* per second, in the app's own unit */
+    int is_predicted;      /* 0 or 1 */
 } om_rank_setting;
 
 typedef struct {
@@ -20,8 +20,9 @@ typedef struct {
      * when each is given its best co-runners. They sum to 1, or are 0 if the app is insensitive. */
     double machine_share, corunner_share;
     om_rank_setting best, worst;
-    int cells;      /* settings that it was measured in and can run in */
-    int cannot_run; /* settings that are left out because it cannot */
+    int cells;           /* settings that it was measured in and can run in */
+    int cannot_run;      /* settings that are left out because it cannot */
+    int predicted_cells; /* that count as well as `cells` */
 } om_rank_app;
 
 typedef struct {
@@ -30,7 +31,13 @@ typedef struct {
     int machine_count;
 } om_rank;
 
+/* From measured cells alone. */
 om_rank *om_rank_compute(const om_input *input);
+
+/* Takes in predicted solo and pair cells too. `settings` may be NULL. Returns NULL and fills
+ * `error` on failure. */
+om_rank *om_rank_predict(const om_input *input, const om_predict_settings *settings,
+                         om_error *error);
 
 /* How apps slow each other on one machine type at its top clock. */
 typedef struct {

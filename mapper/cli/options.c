@@ -38,6 +38,9 @@ static const shared_option OPTIONS[] = {
     {OM_OPTIONS_STEPS,
      {"steps", OM_FLAG, AT(output.lists_steps), NULL, NULL,
       "In CSV, list the steps from --current and not the tasks"}},
+    {OM_OPTIONS_MEASURED,
+     {"measured-only", OM_FLAG, AT(settings.measured_only), NULL, NULL,
+      "Do not predict the cells that nobody measured"}},
     {OM_OPTIONS_POLICY,
      {"policy", OM_ONE_WORD, AT(settings.policy), "NAME", om_policy_names,
       "What the solver may know"}},
@@ -209,7 +212,9 @@ static GOptionContext *new_context(om_arguments *arguments, const om_command *co
 static bool read_operands(om_arguments *arguments, const om_command *command, char **words,
                           om_error *error)
 {
-    int most = command->run ? 1 + (command->operand != NULL) : command->operand ? G_MAXINT : 0;
+    bool has_operand =
+        command->operand && !(command->skips_operand && command->skips_operand(arguments->own));
+    int most = command->run ? 1 + has_operand : has_operand ? G_MAXINT : 0;
     char **operands = arguments->operands = g_new0(char *, g_strv_length(words) + 1);
     int count = 0;
     for (bool is_past_options = false; *words; words++) {
@@ -222,9 +227,12 @@ static bool read_operands(om_arguments *arguments, const om_command *command, ch
     }
     if (!command->run)
         return true;
-    if (command->operand && count < (arguments->files.jobs ? 1 : 2))
+    bool names_tables = command->options & OM_OPTIONS_CLUSTER
+                            ? arguments->files.jobs != NULL
+                            : arguments->files.profiles || arguments->database;
+    if (has_operand && count < (names_tables ? 1 : 2))
         return om_fail(error, OM_ERROR_SETTINGS, "give DIR and %s", command->operand);
-    arguments->operand = command->operand ? operands[--count] : NULL;
+    arguments->operand = has_operand ? operands[--count] : NULL;
     arguments->files.folder = count > 0 ? operands[0] : NULL;
     g_autofree char *folder = g_filename_display_basename(count > 0 ? operands[0] : ".");
     arguments->output.title =

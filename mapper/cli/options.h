@@ -22,8 +22,10 @@ enum {
     OM_OPTIONS_DATABASE = 1 << 12,
     OM_OPTIONS_SERVER = 1 << 13,
     OM_OPTIONS_ACCESS = 1 << 14,
+    OM_OPTIONS_MEASURED = 1 << 15,
     OM_OPTIONS_CLIENT = OM_OPTIONS_SERVER | OM_OPTIONS_ACCESS,
-    OM_OPTIONS_TABLES = OM_OPTIONS_PROFILES | OM_OPTIONS_DATABASE | OM_OPTIONS_CLUSTER,
+    OM_OPTIONS_TABLES =
+        OM_OPTIONS_PROFILES | OM_OPTIONS_DATABASE | OM_OPTIONS_CLUSTER | OM_OPTIONS_MEASURED,
     OM_OPTIONS_PLANNING = OM_OPTIONS_TABLES | OM_OPTIONS_GOAL | OM_OPTIONS_POWER_DOWN |
                           OM_OPTIONS_SLOWDOWN | OM_OPTIONS_METHOD | OM_OPTIONS_EFFORT |
                           OM_OPTIONS_OUTPUT,
@@ -68,7 +70,8 @@ typedef struct {
     unsigned options;             /* the groups that it shares with others */
     const om_option *own_options; /* ends with one that has no name; may be NULL */
     size_t own_size;
-    void (*set_defaults)(void *own); /* NULL if they are all zero */
+    void (*set_defaults)(void *own);        /* NULL if they are all zero */
+    bool (*skips_operand)(const void *own); /* NULL if it always takes its operand */
     /* Each returns the exit status. One that runs alone takes no DIR, and checks its own operands.
      */
     int (*run)(const om_arguments *arguments, const om_input *input);

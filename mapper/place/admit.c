@@ -48,17 +48,21 @@ typedef struct {
     bool keeps_spares; /* whether lower levels stay in the problem */
 } admission;
 
-/* Whether adding a task to a node can make another fit: by speeding it up, or by saving watts. */
-static bool company_helps(const om_problem *problem)
+static bool company_speeds_up(const om_rates *rates)
 {
-    const om_rates *rates = problem->terms.rates;
     for (int s = 0; s < rates->input->profile.settings.count; s++) {
         const om_setting_rates *setting = &rates->settings[s];
         for (int app = 0; app < rates->app_count && setting->apps; app++)
             if (setting->has_measured_speeds || setting->apps[app].peak > setting->apps[app].solo)
                 return true;
     }
-    return isfinite(problem->terms.power_cap);
+    return rates->slow && company_speeds_up(rates->slow);
+}
+
+/* Whether adding a task to a node can make another fit: by speeding it up, or by saving watts. */
+static bool company_helps(const om_problem *problem)
+{
+    return isfinite(problem->terms.power_cap) || company_speeds_up(problem->terms.rates);
 }
 
 static admission admission_new(om_problem *problem)

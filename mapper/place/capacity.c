@@ -10,12 +10,20 @@ om_rule om_capacity_bars(const om_problem *problem, int node_class, int task_cla
         return bar;
     const int *first = &rates->input->profile.first_setting[problem->nodes.at[node_class].machine];
     double peak = 0;
-    for (int setting = first[0]; setting < first[1]; setting++)
+    double sure_peak = 0;
+    for (int setting = first[0]; setting < first[1]; setting++) {
         peak = MAX(peak, rates->settings[setting].apps[shape->app].peak);
+        sure_peak =
+            MAX(sure_peak, om_rates_for_floors(rates)->settings[setting].apps[shape->app].peak);
+    }
     if (peak == 0)
         return OM_RULE_CANNOT_RUN;
-    peak *= om_problem_locality(problem, node_class, rules);
-    return peak < shape->min_speed - OM_ROUNDING ? OM_RULE_MIN_SPEED : OM_RULE_NONE;
+    double locality = om_problem_locality(problem, node_class, rules);
+    double promise = om_task_class_promise(&problem->tasks.at[task_class]);
+    return peak * locality < shape->min_speed - OM_ROUNDING ||
+                   sure_peak * locality < promise - OM_ROUNDING
+               ? OM_RULE_MIN_SPEED
+               : OM_RULE_NONE;
 }
 
 /* Which limit it is that lets a node take just `most`. */

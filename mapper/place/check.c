@@ -19,6 +19,7 @@ typedef struct {
     om_keys rack_keys; /* a job with a limit, and a rack */
     om_ints in_rack;
     int next_node, range;
+    double *low_speeds; /* of the group in hand, before locality; NULL unless floors need them */
 } checker;
 
 void om_audit_flag(om_audit *audit, om_rule rule, const om_group *group, int job,
@@ -109,6 +110,29 @@ static void add_tasks(checker *state, const om_group *group, om_share share, dou
                       "it runs at speed %.4g, below its min_speed of %g", speed, job->min_speed);
 }
 
+static void check_low_end(checker *state, const om_group *group, int job, double speed, double low)
+{
+    double floor = state->cluster->jobs.at[job].min_speed - OM_CHECK_TOLERANCE;
+    if (speed >= floor && low < floor)
+        om_audit_flag(
+            state->audit, OM_RULE_MIN_SPEED, group, job,
+            "its predicted speed of %.4g may be as low as %.4g, below its min_speed of %g", speed,
+            low, state->cluster->jobs.at[job].min_speed);
+}
+
+static void weigh_predictions(checker *state, const om_group *group, om_mix mix,
+                              const om_share *apps, double watts)
+{
+    om_plan_summary *summary = &state->audit->summary;
+    for (int i = 0; i < mix.size; i++)
+        if (om_rates_is_predicted(state->rates, mix.setting, apps, mix.size, i))
+            summary->predicted_tasks += group->nodes * mix.shares[i].count;
+    if (!isnan(watts) && om_rates_has_predicted_watts(state->rates, mix.setting, apps, mix.size))
+        summary->predicted_watts_nodes += group->nodes;
+    if (state->low_speeds)
+        om_rates_evaluate(state->rates->slow, mix.setting, apps, mix.size, state->low_speeds, NULL);
+}
+
 /* Sets the speeds that the profiles give, before locality. False if the mix cannot run. */
 static bool evaluate(checker *state, const om_group *group, om_mix mix, double *speeds,
                      double *watts)
@@ -122,6 +146,8 @@ static bool evaluate(checker *state, const om_group *group, om_mix mix, double *
     for (int i = 0; i < mix.size; i++)
         if (om_rates_is_assumed(state->rates, mix.setting, apps, mix.size, i))
             state->audit->summary.assumed_tasks += group->nodes * mix.shares[i].count;
+    if (state->rates->has_predictions)
+        weigh_predictions(state, group, mix, apps, *watts);
     if (state->floors && om_rates_clock_loss(state->rates, mix.setting, apps, mix.size, speeds) >
                              state->settings->max_slowdown + OM_CHECK_TOLERANCE)
         om_audit_flag(state->audit, OM_RULE_CLOCK_LOSS, group, -1,
@@ -155,7 +181,10 @@ static void check_group(checker *state, const om_group *group, om_mix mix, doubl
     state->audit->summary.nodes_used += group->nodes;
     state->audit->summary.watts += group->nodes * *watts;
     for (int i = 0; i < mix.size; i++) {
-        speeds[i] = runs ? speeds[i] * locality(state, group, mix.shares[i].id) : 0;
+        double share = runs ? locality(state, group, mix.shares[i].id) : 0;
+        speeds[i] = runs ? speeds[i] * share : 0;
+        if (runs && state->low_speeds)
+            check_low_end(state, group, mix.shares[i].id, speeds[i], state->low_speeds[i] * share);
         add_tasks(state, group, mix.shares[i], speeds[i]);
         count_in_rack(state, mix.shares[i].id, kind->rack, group->nodes * mix.shares[i].count);
     }
@@ -246,7 +275,9 @@ void om_check(om_audit *audit, const om_rates *rates, const om_plan_settings *se
                         .unknown_empty = -1,
                         .texts = g_string_chunk_new(1024)};
     g_autofree int *busy_nodes = g_new0(int, cluster->node_ranges.count);
-    checker state = {.audit = audit,
+    g_autofree double *low_speeds = rates->slow ? g_new0(double, OM_MAX_SLOTS) : NULL;
+    checker state = {.low_speeds = low_speeds,
+                     .audit = audit,
                      .rates = rates,
                      .cluster = cluster,
                      .settings = settings,

@@ -31,6 +31,7 @@ bool om_energy_pose(om_problem *jobs, const double *floors, double max_slowdown)
         }
         /* A lone task's floor is a minimum speed and a duty to place it. Put so, it needs no row in
          * the LP, and like jobs still merge. */
+        job->lift = jobs->terms.rates->slow ? MAX(0, floors[j] - job->shape.min_speed) : 0;
         job->shape.min_speed = MAX(job->shape.min_speed, floors[j]);
         jobs->levels.at[job->level].tasks--;
         jobs->levels.at[job->level].quota--;

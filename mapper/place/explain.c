@@ -69,7 +69,7 @@ om_explanation *om_explain(const om_input *input, const om_plan_settings *settin
                             .texts = g_string_chunk_new(1024)};
     list_places(state);
     om_explain_options(state, solver, slot_prices);
-    om_explain_cells(state);
+    om_explain_cells(state, solver);
     state->result = (om_explanation){state->result.job, state->places.at,     state->places.count,
                                      state->options.at, state->options.count, state->cells.at,
                                      state->cells.count};

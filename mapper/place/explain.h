@@ -19,6 +19,6 @@ typedef struct {
 
 /* `slot_prices` are by machine type, in the solver's unit. */
 void om_explain_options(om_explainer *state, const om_solver *solver, const double *slot_prices);
-void om_explain_cells(om_explainer *state);
+void om_explain_cells(om_explainer *state, const om_solver *solver);
 
 #endif

@@ -155,13 +155,14 @@ om_frontier *om_frontier_compute(const om_input *input, const om_plan_settings *
 {
     om_plan_settings own = om_plan_default_settings();
     own.power_down = settings->power_down;
+    own.measured_only = settings->measured_only;
     own.gap = settings->gap;
     own.seed = settings->seed;
     own.time_limit_seconds = settings->time_limit_seconds;
     own.cancelled = settings->cancelled;
     own.context = settings->context;
     g_autoptr(om_solver) solver =
-        om_input_refuse_current(input, error) ? om_solver_new(input, &own, error) : NULL;
+        om_input_refuse_current(input, error) ? om_solver_new_for_caps(input, &own, error) : NULL;
     if (!solver)
         return NULL;
 
@@ -176,6 +177,10 @@ om_frontier *om_frontier_compute(const om_input *input, const om_plan_settings *
     }
     solver->run.deadline.at_seconds = whole;
     value_nodes(solver, frontier);
+    if (solver->rates->has_predictions)
+        g_ptr_array_add(frontier->notes,
+                        g_strdup("cells that nobody measured are predicted, and watts "
+                                 "are the high ends of their intervals"));
     if (solver->run.deadline.timed_out || solver->run.deadline.interrupted)
         g_ptr_array_add(frontier->notes,
                         g_strdup("the search was cut short, which widens the gaps"));

@@ -34,7 +34,9 @@ void om_merge_join_tasks(om_merge *merge, int fine, int id, int level)
     coarse->tasks += task.tasks;
     if (task.worth != coarse->worth)
         coarse->worth += (task.worth - coarse->worth) * task.tasks / coarse->tasks;
+    double promise = MIN(om_task_class_promise(coarse), om_task_class_promise(&task));
     coarse->shape.min_speed = MIN(coarse->shape.min_speed, task.shape.min_speed);
+    coarse->lift = coarse->shape.min_speed - promise;
     coarse->floor += task.floor;
 }
 
@@ -60,10 +62,11 @@ static void merge_equal_tasks(om_merge *merge, const int *levels)
             continue;
         struct {
             om_shape shape;
-            double worth;
+            double lift, worth;
             int level;
             int own; /* a floor is on one job's sum, which no other job may make up for */
-        } key = {task->shape, counts_worth ? task->worth : 0, level, task->floor > 0 ? c : -1};
+        } key = {task->shape, task->lift, counts_worth ? task->worth : 0, level,
+                 task->floor > 0 ? c : -1};
         /* Jobs of one app are mostly alike, which spares most of them the hashing. */
         int *id = &last_of_app[task->shape.app];
         if (!om_keys_is(&keys, *id, &key, sizeof key))

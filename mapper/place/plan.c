@@ -1,6 +1,8 @@
 /* Making a plan: solve, check, and say honestly how good it is. */
 #include "place/plan.h"
 
+#include <oppmap/limits.h>
+
 #include "place/admit.h"
 #include "profile/watts.h"
 
@@ -25,8 +27,37 @@ static void judge(om_plan_summary *summary, const om_solver *solver, const om_an
         summary->status = run->deadline.timed_out ? OM_STATUS_TIME_LIMIT : OM_STATUS_FEASIBLE;
 }
 
+static void note_predictions(om_plan *plan, const om_rates *rates)
+{
+    const om_plan_summary *summary = &plan->audit.summary;
+    if (summary->predicted_tasks > 0)
+        g_ptr_array_add(
+            plan->notes,
+            g_strdup_printf("the speeds of %d of the %d placed tasks rest on predictions%s",
+                            summary->predicted_tasks, summary->tasks - summary->unplaced,
+                            rates->slow
+                                ? "; each min_speed is held against the low end of their intervals"
+                                : ""));
+    if (summary->predicted_watts_nodes > 0)
+        g_ptr_array_add(
+            plan->notes,
+            g_strdup_printf("the watts of %d of the %d nodes in use rest on predictions%s",
+                            summary->predicted_watts_nodes, summary->nodes_used,
+                            rates->unhindered
+                                ? "; for the cap they are the high ends of their intervals"
+                                : ""));
+    if (rates->has_too_many_pairs)
+        g_ptr_array_add(
+            plan->notes,
+            g_strdup_printf("no pair is predicted, as more are unknown than the limit of %d",
+                            OM_MAX_PREDICTED_PAIRS));
+    if (rates->was_fit_cancelled)
+        g_ptr_array_add(plan->notes, g_strdup("nothing is predicted, as the fit was interrupted"));
+}
+
 void om_plan_note_assumptions(om_plan *plan, const om_rates *rates)
 {
+    note_predictions(plan, rates);
     int assumed = plan->audit.summary.assumed_tasks;
     if (assumed > 0 && !rates->has_pairs)
         g_ptr_array_add(plan->notes, g_strdup("the profiles have no pair rows, so tasks that share "

@@ -1,4 +1,5 @@
 /* Scoring a placement that someone else made. */
+#include "place/forecast.h"
 #include "place/plan.h"
 #include "place/roster_layout.h"
 #include "profile/watts.h"
@@ -27,9 +28,11 @@ om_plan *om_plan_check(const om_input *input, const char *path, const om_plan_se
     if (!om_plan_check_settings(settings, error) || !om_input_require_cluster(input, error))
         return NULL;
     g_autoptr(om_roster) roster = om_roster_read(&input->cluster, om_file(path), error);
-    g_autoptr(om_rates) rates = roster ? om_rates_new(input, error) : NULL;
-    if (!rates)
+    g_autoptr(om_forecast) forecast =
+        roster ? om_forecast_new(input, settings, false, error) : NULL;
+    if (!forecast)
         return NULL;
+    const om_rates *rates = forecast->rates;
 
     om_layout placement = {0};
     om_roster_layout(input, roster, &placement, NULL);

@@ -104,7 +104,10 @@ double om_problem_peak_speed(const om_problem *problem, const om_task_class *tas
     const om_terms *terms = &problem->terms;
     double peak = terms->belief->peak_speed[task->shape.app];
     double true_peak = terms->rates->peak_speed[task->shape.app];
-    return true_peak < task->shape.min_speed - OM_ROUNDING || peak < terms->least_speed ? 0 : peak;
+    double sure_peak = om_rates_for_floors(terms->rates)->peak_speed[task->shape.app];
+    bool is_too_slow = true_peak < task->shape.min_speed - OM_ROUNDING ||
+                       sure_peak < om_task_class_promise(task) - OM_ROUNDING;
+    return is_too_slow || peak < terms->least_speed ? 0 : peak;
 }
 
 double om_problem_node_empty_watts(const om_problem *problem, int node_class)

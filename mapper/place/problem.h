@@ -18,7 +18,16 @@ typedef struct {
     int level;
     double worth; /* the value of one task at speed 1 */
     double floor; /* under the sum of its tasks' speeds */
+    /* What the energy objective added to shape.min_speed. That part is not a promise to the job,
+     * and need not hold at the low end of a prediction. */
+    double lift;
 } om_task_class;
+
+/* The speed that its tasks must have under om_rates_for_floors. */
+static inline double om_task_class_promise(const om_task_class *task)
+{
+    return task->shape.min_speed - task->lift;
+}
 
 /* The mean speed that its tasks must have. */
 static inline double om_task_class_demand(const om_task_class *task)

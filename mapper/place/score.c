@@ -143,6 +143,25 @@ bool om_problem_evaluate(const om_problem *problem, om_mix mix, double *speeds, 
     return om_rates_evaluate(problem->terms.rates, mix.setting, apps, mix.size, speeds, watts);
 }
 
+/* Whether every min_speed holds at the low end of the predictions too. */
+static bool keeps_promises(const om_problem *problem, om_mix mix, const om_share *apps)
+{
+    double speeds[OM_MAX_SLOTS];
+    bool is_evaluated = false;
+    for (int i = 0; i < mix.size; i++) {
+        double promise = om_task_class_promise(&problem->tasks.at[mix.shares[i].id]);
+        if (promise <= 0)
+            continue;
+        is_evaluated = is_evaluated || om_rates_evaluate(problem->terms.rates->slow, mix.setting,
+                                                         apps, mix.size, speeds, NULL);
+        const om_rules *rules = om_problem_rules(problem, mix.shares[i].id);
+        if (!is_evaluated ||
+            speeds[i] * om_problem_locality(problem, mix.node_class, rules) < promise - OM_ROUNDING)
+            return false;
+    }
+    return true;
+}
+
 om_rule om_problem_score(const om_problem *problem, om_mix mix, om_score *score, double *speeds)
 {
     const om_terms *terms = &problem->terms;
@@ -180,6 +199,8 @@ om_rule om_problem_score(const om_problem *problem, om_mix mix, om_score *score,
             return OM_RULE_MIN_SPEED;
         score->value += mix.shares[i].count * task->worth * believed;
     }
+    if (terms->rates->slow && !keeps_promises(problem, mix, apps))
+        return OM_RULE_MIN_SPEED;
     return loses_to_clock ? OM_RULE_CLOCK_LOSS : OM_RULE_NONE;
 }
 

@@ -4,6 +4,7 @@
 #include "place/admit.h"
 #include "place/capacity.h"
 #include "place/check.h"
+#include "place/forecast.h"
 #include "place/roster_layout.h"
 #include "profile/watts.h"
 
@@ -146,7 +147,8 @@ static om_solver *new_blank(const om_input *input, const om_plan_settings *setti
     return solver;
 }
 
-om_solver *om_solver_new(const om_input *input, const om_plan_settings *settings, om_error *error)
+static om_solver *start(const om_input *input, const om_plan_settings *settings, bool sets_caps,
+                        om_error *error)
 {
     if (!om_plan_check_settings(settings, error) || !om_input_require_cluster(input, error))
         return NULL;
@@ -155,23 +157,43 @@ om_solver *om_solver_new(const om_input *input, const om_plan_settings *settings
                 "only the mcs policy can re-plan from a current placement");
         return NULL;
     }
+    om_forecast *forecast = om_forecast_new(input, settings, sets_caps, error);
+    if (!forecast)
+        return NULL;
     om_deadline deadline = {.at_seconds = om_clock_seconds() + settings->time_limit_seconds,
                             .cancelled = settings->cancelled,
                             .context = settings->context};
     g_autoptr(om_solver) solver = new_blank(input, settings, deadline);
-    solver->rates = solver->own_rates = om_rates_new(input, error);
-    if (!solver->rates)
-        return NULL;
+    solver->forecast = forecast;
+    solver->rates = forecast->rates;
     om_pose(&solver->posed, solver->rates, settings, (om_pose_options){0});
     return check_watts(solver, error) && admit(solver, error) ? g_steal_pointer(&solver) : NULL;
+}
+
+om_solver *om_solver_new(const om_input *input, const om_plan_settings *settings, om_error *error)
+{
+    return start(input, settings, false, error);
+}
+
+om_solver *om_solver_new_for_caps(const om_input *input, const om_plan_settings *settings,
+                                  om_error *error)
+{
+    return start(input, settings, true, error);
 }
 
 om_solver *om_solver_fork(const om_solver *parent, const om_plan_settings *settings,
                           om_pose_options options, double share, om_error *error)
 {
+    return om_solver_fork_with(parent, parent->rates, settings, options, share, error);
+}
+
+om_solver *om_solver_fork_with(const om_solver *parent, const om_rates *rates,
+                               const om_plan_settings *settings, om_pose_options options,
+                               double share, om_error *error)
+{
     g_autoptr(om_solver) solver = new_blank(parent->input, settings, parent->run.deadline);
     om_deadline_shorten(&solver->run.deadline, share);
-    solver->rates = parent->rates;
+    solver->rates = rates;
     om_pose(&solver->posed, solver->rates, settings, options);
     return admit(solver, error) ? g_steal_pointer(&solver) : NULL;
 }
@@ -193,7 +215,7 @@ void om_solver_free(om_solver *solver)
     om_layout_clear(&solver->admitted);
     om_merge_clear(&solver->merge);
     om_posed_clear(&solver->posed);
-    om_rates_free(solver->own_rates);
+    om_forecast_free(solver->forecast);
     g_free(solver);
 }
 

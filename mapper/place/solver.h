@@ -12,7 +12,7 @@ typedef struct {
     om_plan_settings settings;
     om_run run;
     const om_rates *rates;
-    om_rates *own_rates; /* NULL if they are another solver's */
+    struct om_forecast *forecast; /* behind the rates; NULL if they are another's */
     om_posed posed;
     om_merge merge;     /* of the posed problem; its coarse problem has the quotas */
     om_layout admitted; /* a layout of that problem which meets them */
@@ -33,6 +33,15 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_answer, om_answer_clear)
 
 /* Checks the settings, starts the clock, and admits tasks. */
 om_solver *om_solver_new(const om_input *input, const om_plan_settings *settings, om_error *error);
+
+/* The same, for a caller that will set power caps of its own. */
+om_solver *om_solver_new_for_caps(const om_input *input, const om_plan_settings *settings,
+                                  om_error *error);
+
+/* As om_solver_fork, with other rates, which must outlive it. */
+om_solver *om_solver_fork_with(const om_solver *parent, const om_rates *rates,
+                               const om_plan_settings *settings, om_pose_options options,
+                               double share, om_error *error);
 
 /* One for the same input, posed another way, with `share` of the parent's remaining time. Free it
  * with om_solver_rejoin. */

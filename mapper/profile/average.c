@@ -2,13 +2,14 @@
 #include <oppmap/limits.h>
 #include <stdlib.h>
 
-#include "profile/builder.h"
+#include "profile/outliers.h"
 
 typedef struct {
     om_profile_builder *builder;
     int cell_count;
     int *cell_of_set; /* the latest cell made for each set of co-runners, or -1 */
     double *weight_of_set;
+    om_outliers outliers;
 } averager;
 
 static int row_setting(const om_profile_builder *builder, const om_row *row)
@@ -92,6 +93,8 @@ static bool average_bucket(averager *state, const int *order, int count, om_erro
             return fail_conflict(state->builder, row, &cells[*cell], error);
         }
     }
+    om_outliers_find(&state->outliers, state->builder, order, count,
+                     (om_cell_span){cells + first, cells + state->cell_count});
     if (state->builder->weights.count > 0)
         weigh_bucket(state, order, count);
     int solo = state->cell_of_set[OM_ALONE];
@@ -140,7 +143,7 @@ bool om_profile_builder_average(om_profile_builder *builder, om_error *error)
     g_autofree int *order = sort_rows(builder, ends, bucket_count);
     g_autofree int *cell_of_set = om_ints_filled(om_keys_count(&profile->app_sets), -1);
     g_autofree double *weight_of_set = g_new(double, om_keys_count(&profile->app_sets));
-    averager state = {builder, 0, cell_of_set, weight_of_set};
+    averager state = {builder, 0, cell_of_set, weight_of_set, {0}};
     profile->cells = g_new(om_cell, builder->rows.count + 1);
     profile->first_cell = g_new0(int, bucket_count + 1);
     for (int b = 0, start = 0; b < bucket_count; start = ends[b++]) {
@@ -153,5 +156,6 @@ bool om_profile_builder_average(om_profile_builder *builder, om_error *error)
     for (int app = 0; app < builder->apps.count; app++)
         profile->app_has_rows[app] = builder->apps.at[app].unit != OM_FIELD_APP;
     average_watts(builder);
+    om_outliers_warn(&state.outliers, builder);
     return true;
 }

@@ -6,7 +6,9 @@ static int count_measured_pairs(const om_rates *truth, int setting)
     for (int app = 0; app < truth->app_count; app++) {
         const om_app_rates *entry = &truth->settings[setting].apps[app];
         for (int other = 0; other < truth->app_count && entry->slowdown; other++)
-            count += isfinite(entry->slowdown[other]) && !(entry->assumed && entry->assumed[other]);
+            count += isfinite(entry->slowdown[other]) &&
+                     !(entry->assumed && entry->assumed[other]) &&
+                     !(entry->predicted && entry->predicted[other]);
     }
     return count;
 }

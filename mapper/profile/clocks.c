@@ -5,7 +5,6 @@
 
 #include "profile/builder.h"
 
-static const double NEAR_EQUAL = 0.01; /* real clock steps are 2% or more apart */
 static const double FAR_FROM_LIST = 0.1;
 
 /* The clocks that rows name for one machine type, highest first. */
@@ -30,17 +29,25 @@ static void assign(om_profile *profile, om_named_clock *clock, int mhz)
     clock->setting = profile->settings.count - 1;
 }
 
-static void snap_to_list(om_profile_builder *builder, clock_run run, const int *list, int count)
+int om_profile_snap_to_list(const om_cluster *cluster, int machine, int mhz)
+{
+    int count = cluster->machines.count > 0 ? cluster->machines.at[machine].clock_count : 0;
+    int nearest = 0;
+    for (int i = 0; i < count; i++) {
+        int listed = cluster->listed_mhz.at[cluster->machines.at[machine].first_clock + i];
+        int closer = abs(nearest - mhz) - abs(listed - mhz);
+        if (i == 0 || closer > 0 || (closer == 0 && listed > nearest))
+            nearest = listed;
+    }
+    return nearest;
+}
+
+static void snap_to_list(om_profile_builder *builder, clock_run run, int machine)
 {
     bool warned = false;
     for (int i = 0; i < run.count; i++) {
         int named = run.at[i]->named.mhz;
-        int nearest = list[0];
-        for (int j = 1; j < count; j++) {
-            int closer = abs(nearest - named) - abs(list[j] - named);
-            if (closer > 0 || (closer == 0 && list[j] > nearest))
-                nearest = list[j];
-        }
+        int nearest = om_profile_snap_to_list(builder->cluster, machine, named);
         assign(builder->profile, run.at[i], nearest);
         if (!warned && named > 0 && abs(nearest - named) > FAR_FROM_LIST * nearest) {
             warned = true;
@@ -56,7 +63,7 @@ static void merge_near_equal(om_profile *profile, clock_run run)
 {
     for (int first = 0, end = 0; first < run.count; first = end) {
         const om_named_clock *commonest = run.at[first];
-        double least_mhz = run.at[first]->named.mhz * (1 - NEAR_EQUAL);
+        double least_mhz = run.at[first]->named.mhz * (1 - OM_NEAR_EQUAL_CLOCKS);
         for (; end < run.count && run.at[end]->named.mhz >= least_mhz; end++)
             if (run.at[end]->rows > commonest->rows)
                 commonest = run.at[end];
@@ -81,8 +88,7 @@ static bool settle_machine(om_profile_builder *builder, int machine, clock_run r
 
     int before = builder->profile->settings.count;
     if (listed > 0)
-        snap_to_list(builder, run,
-                     cluster->listed_mhz.at + cluster->machines.at[machine].first_clock, listed);
+        snap_to_list(builder, run, machine);
     else
         merge_near_equal(builder->profile, run);
     return builder->profile->settings.count - before <= OM_MAX_CLOCKS ||

@@ -1,6 +1,10 @@
 #include "profile/model.h"
 
-om_model *om_model_new(om_input *input, om_error *error)
+#include "profile/predict/fill.h"
+#include "profile/predict/queries.h"
+
+/* One with no rates yet, in which every profiled app is planned. */
+static om_model *new_blank(om_input *input)
 {
     om_cluster *cluster = &input->cluster;
     const om_profile *profile = &input->profile;
@@ -12,9 +16,35 @@ om_model *om_model_new(om_input *input, om_error *error)
             input->profile_app[om_names_add(&cluster->app_names,
                                             om_names_get(&profile->app_names, app))] = app;
 
-    g_autoptr(om_model) model = g_new(om_model, 1);
-    *model = (om_model){input, om_rates_new(input, error), 1};
+    om_model *model = g_new(om_model, 1);
+    *model = (om_model){input, NULL, 1};
+    return model;
+}
+
+om_model *om_model_new(om_input *input, om_error *error)
+{
+    g_autoptr(om_model) model = new_blank(input);
+    model->rates = om_rates_new(input, error);
     return model->rates ? g_steal_pointer(&model) : NULL;
+}
+
+bool om_model_can_be_predicted(const om_model *model)
+{
+    return om_rates_can_be_predicted(model->rates);
+}
+
+om_model *om_model_predict(om_input *input, const om_plan_settings *goal, om_deadline *deadline,
+                           om_error *error)
+{
+    if (goal->measured_only)
+        return om_model_new(input, error);
+    g_autoptr(om_model) model = new_blank(input);
+    g_autoptr(om_predictor) predictor =
+        om_predictor_new(&input->profile, &input->cluster, deadline);
+    /* Any job that comes later may have a floor. */
+    model->rates = om_rates_predict(input, predictor, om_model_needs_of(goal, true), error);
+    return model->rates && om_predict_require_finished(deadline, error) ? g_steal_pointer(&model)
+                                                                        : NULL;
 }
 
 om_model *om_model_hold(om_model *model)

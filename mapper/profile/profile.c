@@ -10,6 +10,45 @@ int om_profile_nearest_setting(const om_profile *profile, int machine, int mhz)
     return nearest;
 }
 
+const om_cell *om_profile_find(const om_profile *profile, int setting, int app, const int *others,
+                               int count)
+{
+    if (setting < 0)
+        return NULL;
+    om_cell_span cells = om_profile_cells(profile, setting, app);
+    if (count == 0)
+        return om_cell_span_solo(cells);
+    int set = om_keys_find(&profile->app_sets, others, count * sizeof *others);
+    for (const om_cell *cell = cells.first; cell < cells.end && set >= 0; cell++)
+        if (cell->corunners == set)
+            return cell;
+    return NULL;
+}
+
+bool om_profile_fails_alone(const om_profile *profile, int machine, int app)
+{
+    for (int s = profile->first_setting[machine]; s < profile->first_setting[machine + 1]; s++) {
+        const om_cell *solo = om_cell_span_solo(om_profile_cells(profile, s, app));
+        if (solo && solo->rate == 0)
+            return true;
+    }
+    return false;
+}
+
+bool *om_profile_find_zeros(const om_profile *profile)
+{
+    size_t apps = om_keys_count(&profile->app_names);
+    bool *has_zero = g_new0(bool, apps *om_keys_count(&profile->machine_names));
+    for (int setting = 0; setting < profile->settings.count; setting++) {
+        for (size_t app = 0; app < apps; app++) {
+            om_cell_span cells = om_profile_cells(profile, setting, (int)app);
+            for (const om_cell *cell = cells.first; cell < cells.end; cell++)
+                has_zero[profile->settings.at[setting].machine * apps + app] |= cell->rate == 0;
+        }
+    }
+    return has_zero;
+}
+
 char *om_profile_join(const om_profile *profile, const int *apps, int count)
 {
     GString *text = g_string_new(NULL);

@@ -2,7 +2,7 @@
 #ifndef OM_PROFILE_PROFILE_H
 #define OM_PROFILE_PROFILE_H
 
-#include "base/keys.h"
+#include "cluster/cluster.h"
 #include "profile/observation.h"
 
 enum {
@@ -64,6 +64,43 @@ static inline const int *om_profile_set(const om_profile *profile, int set, int 
 {
     return om_keys_ints(&profile->app_sets, set, count);
 }
+
+/* The app in a set of one, or else -1. */
+static inline int om_profile_lone_app(const om_profile *profile, int set)
+{
+    int count = 0;
+    const int *apps = om_profile_set(profile, set, &count);
+    return count == 1 ? apps[0] : -1;
+}
+
+/* The cell beside these sorted co-runners. NULL if it was not measured, or `setting` is -1. */
+const om_cell *om_profile_find(const om_profile *profile, int setting, int app, const int *others,
+                               int count);
+
+/* In `watts_mixes`, or -1. */
+static inline int om_profile_solo_mix(const om_profile *profile, int setting, int app)
+{
+    return om_keys_find(&profile->watts_mixes, (int[]){setting, app}, 2 * sizeof(int));
+}
+
+/* NaN if they were not measured. */
+static inline double om_profile_solo_watts(const om_profile *profile, int setting, int app)
+{
+    int mix = om_profile_solo_mix(profile, setting, app);
+    return mix < 0 ? NAN : profile->watts.at[mix];
+}
+
+/* Whether its solo cell is a 0 at any clock of this type. */
+bool om_profile_fails_alone(const om_profile *profile, int machine, int app);
+
+/* By machine type, then app: whether any row of its own there is a 0. The caller frees it. */
+bool *om_profile_find_zeros(const om_profile *profile);
+
+/* The nearest of the clocks that the machines table lists for a type; 0 if it lists none. */
+int om_profile_snap_to_list(const om_cluster *cluster, int machine, int mhz);
+
+/* Real clock steps are 2% or more apart. */
+static const double OM_NEAR_EQUAL_CLOCKS = 0.01;
 
 /* 0 for the setting -1, which is that of an empty node or of a type with no profiles. */
 static inline int om_profile_mhz(const om_profile *profile, int setting)

@@ -52,6 +52,21 @@ static double composed_watts(const om_setting_rates *setting, const om_share *ap
     return watts;
 }
 
+/* Each task at whichever of its two speeds draws more. So this is never below composed_watts, which
+ * pricing goes by, and pricing never underrates a mix. */
+static double cautious_watts(const om_rates *rates, int setting, const om_share *apps, int count,
+                             const double *speeds)
+{
+    const om_setting_rates *here = &rates->settings[setting];
+    double dearest[OM_MAX_SLOTS];
+    om_rates_evaluate(rates->unhindered, setting, apps, count, dearest, NULL);
+    for (int i = 0; i < count; i++)
+        dearest[i] = here->apps[apps[i].id].solo_watts > here->idle_watts
+                         ? MAX(dearest[i], speeds[i])
+                         : MIN(dearest[i], speeds[i]);
+    return composed_watts(here, apps, count, dearest);
+}
+
 bool om_rates_evaluate(const om_rates *rates, int setting, const om_share *apps, int count,
                        double *speeds, double *watts)
 {
@@ -83,6 +98,8 @@ bool om_rates_evaluate(const om_rates *rates, int setting, const om_share *apps,
         *watts = here->apps[apps[0].id].solo_watts;
     else if (mix >= 0 && !isnan(rates->measured.at[mix].watts))
         *watts = rates->measured.at[mix].watts;
+    else if (rates->unhindered)
+        *watts = cautious_watts(rates, setting, apps, count, speeds);
     else
         *watts = composed_watts(here, apps, count, speeds);
     return true;
@@ -101,13 +118,50 @@ double om_rates_clock_loss(const om_rates *rates, int setting, const om_share *a
     return loss;
 }
 
+/* Whether a share has a co-runner that is flagged; `flags` may be NULL. */
+static bool is_beside(const bool *flags, const om_share *apps, int count, int member)
+{
+    for (int j = 0; j < count && flags; j++)
+        if (apps[j].count > (j == member) && flags[apps[j].id])
+            return true;
+    return false;
+}
+
+static bool is_composed(const om_rates *rates, int setting, const om_share *apps, int count,
+                        int member)
+{
+    return isnan(
+        measured_speed(rates, find_measured(rates, setting, apps, count), apps[member].id));
+}
+
 bool om_rates_is_assumed(const om_rates *rates, int setting, const om_share *apps, int count,
                          int member)
 {
-    const bool *assumed = rates->settings[setting].apps[apps[member].id].assumed;
-    for (int j = 0; j < count && assumed; j++)
-        if (apps[j].count > (j == member) && assumed[apps[j].id])
-            return isnan(
-                measured_speed(rates, find_measured(rates, setting, apps, count), apps[member].id));
+    return is_beside(rates->settings[setting].apps[apps[member].id].assumed, apps, count, member) &&
+           is_composed(rates, setting, apps, count, member);
+}
+
+bool om_rates_is_predicted(const om_rates *rates, int setting, const om_share *apps, int count,
+                           int member)
+{
+    const om_app_rates *app = &rates->settings[setting].apps[apps[member].id];
+    bool needs_solo =
+        om_shares_total(apps, count) != 2 || is_beside(app->assumed, apps, count, member);
+    return ((app->has_predicted_solo && needs_solo) ||
+            is_beside(app->predicted, apps, count, member)) &&
+           is_composed(rates, setting, apps, count, member);
+}
+
+bool om_rates_has_predicted_watts(const om_rates *rates, int setting, const om_share *apps,
+                                  int count)
+{
+    const om_app_rates *entries = rates->settings[setting].apps;
+    if (om_shares_total(apps, count) == 1)
+        return entries[apps[0].id].has_predicted_watts;
+    int mix = find_measured(rates, setting, apps, count);
+    for (int i = 0; i < count && (mix < 0 || isnan(rates->measured.at[mix].watts)); i++)
+        if (entries[apps[i].id].has_predicted_watts || entries[apps[i].id].has_predicted_solo ||
+            om_rates_is_predicted(rates, setting, apps, count, i))
+            return true;
     return false;
 }

@@ -21,7 +21,9 @@ typedef struct {
     /* For each co-runner, solo / pair - 1: infinite if forbidden, below 0 if it measured faster.
      * NULL where `solo` is 0 or nodes have one slot. */
     const double *slowdown;
-    const bool *assumed; /* which of those nobody measured; NULL if all were */
+    const bool *assumed;   /* which of those are neither measured nor predicted; NULL for none */
+    const bool *predicted; /* NULL for none */
+    bool has_predicted_solo, has_predicted_watts;
 } om_app_rates;
 
 /* A mix of several tasks for which a measurement overrides a formula. */
@@ -37,7 +39,9 @@ typedef struct {
     bool has_measured_speeds; /* in any of them */
 } om_setting_rates;
 
-typedef struct {
+typedef struct om_rates om_rates;
+
+struct om_rates {
     const om_input *input;
     int app_count;
     double *best_rate;  /* of each app; 0 if it can run nowhere */
@@ -49,8 +53,16 @@ typedef struct {
     OM_VECTOR(om_measured_mix) measured;
     om_doubles measured_speeds;
     GPtrArray *blocks; /* the memory behind the rows, some of which are shared */
-} om_rates;
 
+    bool has_predictions;
+    bool has_too_many_pairs, was_fit_cancelled; /* why cells that could be are not predicted */
+    /* Twins at the cautious ends of the intervals; NULL if not asked for, or nothing is predicted.
+     */
+    om_rates *slow;       /* for floors */
+    om_rates *unhindered; /* for watts under a cap, as a task that is slowed less draws more */
+};
+
+/* From measurements alone. profile/predict/fill.h has the model with predictions. */
 om_rates *om_rates_new(const om_input *input, om_error *error);
 
 /* A model in which nothing can run yet. */
@@ -71,9 +83,29 @@ bool om_rates_evaluate(const om_rates *rates, int setting, const om_share *apps,
 double om_rates_clock_loss(const om_rates *rates, int setting, const om_share *apps, int count,
                            const double *speeds);
 
-/* Whether the speed of share `member` rests on a pair that nobody measured. */
+/* The model that a min_speed is held against, as well as against this one. */
+static inline const om_rates *om_rates_for_floors(const om_rates *rates)
+{
+    return rates->slow ? rates->slow : rates;
+}
+
+/* Whether the speed of share `member` rests on a pair that is neither measured nor predicted. */
 bool om_rates_is_assumed(const om_rates *rates, int setting, const om_share *apps, int count,
                          int member);
+
+/* Whether it rests on a prediction. */
+bool om_rates_is_predicted(const om_rates *rates, int setting, const om_share *apps, int count,
+                           int member);
+
+/* Whether the node's watts do. */
+bool om_rates_has_predicted_watts(const om_rates *rates, int setting, const om_share *apps,
+                                  int count);
+
+/* As om_app_rates has it. The floor keeps 1 + slowdown above 0 where a pair is absurdly fast. */
+static inline double om_slowdown(double solo_rate, double pair_rate)
+{
+    return pair_rate > 0 ? MAX(solo_rate / pair_rate, 1e-12) - 1 : INFINITY;
+}
 
 /* The apps of a measured mix, and how many shares they make. */
 static inline const om_share *om_rates_measured_apps(const om_rates *rates, int mix, int *count)

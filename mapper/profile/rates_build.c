@@ -1,7 +1,7 @@
 /* Lays a profile's cells out as the dense rows that the model reads. */
 #include <oppmap/limits.h>
 
-#include "profile/rates.h"
+#include "profile/predict/fill.h"
 #include "profile/unknown.h"
 
 typedef struct {
@@ -10,6 +10,7 @@ typedef struct {
     int *planned_app;          /* for each app of the profile, or -1 */
     int *lone_corunner;        /* for each set: its one planned app, or else -1 */
     om_unknown_pairs *unknown; /* made when the first unknown pair turns up */
+    om_filling *filling;       /* NULL if nothing is to be predicted */
 } rates_builder;
 
 om_rates *om_rates_new_blank(const om_input *input)
@@ -41,6 +42,8 @@ void om_rates_free(om_rates *rates)
         g_free(rates->settings[s].apps);
         g_free(rates->settings[s].measured.at);
     }
+    om_rates_free(rates->slow);
+    om_rates_free(rates->unhindered);
     g_free(rates->settings);
     g_free(rates->best_rate);
     g_free(rates->peak_speed);
@@ -144,15 +147,17 @@ static double *new_unknown_row(om_rates *rates)
     return row;
 }
 
-static void add_corunners(rates_builder *builder, int setting, int app, om_cell_span cells)
+static void add_corunners(rates_builder *builder, int setting, int app, om_cell_span cells,
+                          om_estimate solo)
 {
     om_rates *rates = builder->rates;
     om_app_rates *entry = &rates->settings[setting].apps[app];
-    double solo_rate = cells.first->rate;
+    double solo_rate = om_fill_solo_rate(builder->filling, solo);
     double fastest = solo_rate;
     double *row = NULL;
     int known = 0;
-    for (const om_cell *cell = cells.first + 1; cell < cells.end; cell++) {
+    for (const om_cell *cell = cells.first + (solo.source == OM_MEASURED); cell < cells.end;
+         cell++) {
         int other = builder->lone_corunner[cell->corunners];
         if (other < 0) {
             add_measured_speed(builder, setting, app, cell);
@@ -160,11 +165,15 @@ static void add_corunners(rates_builder *builder, int setting, int app, om_cell_
         }
         if (known++ == 0)
             row = new_unknown_row(rates);
-        /* The floor keeps 1 + slowdown above 0 where a pair is absurdly faster than solo. */
-        row[other] = cell->rate > 0 ? MAX(solo_rate / cell->rate, 1e-12) - 1 : INFINITY;
+        row[other] = om_slowdown(solo_rate, cell->rate);
         fastest = MAX(fastest, cell->rate);
     }
     entry->peak = MAX(entry->peak, fastest / rates->best_rate[app]);
+    if (known < rates->app_count && builder->filling &&
+        om_fill_has_pairs(builder->filling, rates, app)) {
+        row = row ? row : new_unknown_row(rates);
+        known += om_fill_pairs(builder->filling, rates, setting, app, solo, row);
+    }
     entry->slowdown = row;
     rates->has_pairs |= known > 0;
     if (known == rates->app_count)
@@ -179,13 +188,18 @@ static void add_speeds(rates_builder *builder, int setting)
     om_rates *rates = builder->rates;
     for (int app = 0; app < rates->app_count; app++) {
         om_cell_span cells = planned_cells(rates, setting, app);
-        const om_cell *solo = om_cell_span_solo(cells);
-        if (!solo || solo->rate == 0)
+        const om_cell *cell = om_cell_span_solo(cells);
+        om_estimate solo = cell ? om_estimate_exactly(cell->rate, OM_MEASURED) : OM_NO_ESTIMATE;
+        if (!cell && builder->filling)
+            solo = om_fill_solo(builder->filling, rates, setting, app);
+        if (!(solo.value > 0))
             continue;
         om_app_rates *entry = &rates->settings[setting].apps[app];
-        entry->solo = entry->peak = solo->rate / rates->best_rate[app];
+        entry->solo = entry->peak =
+            om_fill_solo_rate(builder->filling, solo) / rates->best_rate[app];
+        entry->has_predicted_solo = !cell;
         if (setting_slots(rates, setting) > 1)
-            add_corunners(builder, setting, app, cells);
+            add_corunners(builder, setting, app, cells, solo);
         rates->peak_speed[app] = MAX(rates->peak_speed[app], entry->peak);
     }
 }
@@ -208,6 +222,17 @@ static void add_watts(rates_builder *builder)
     }
 }
 
+static void predict_watts(rates_builder *builder)
+{
+    om_rates *rates = builder->rates;
+    for (int setting = 0; setting < builder->profile->settings.count; setting++) {
+        const om_app_rates *apps = rates->settings[setting].apps;
+        for (int app = 0; app < rates->app_count && apps; app++)
+            if (apps[app].solo > 0 && isnan(apps[app].solo_watts))
+                om_fill_watts(builder->filling, rates, setting, app);
+    }
+}
+
 static bool check_size(const om_rates *rates, int paired_apps, om_error *error)
 {
     int settings = 0;
@@ -221,6 +246,11 @@ static bool check_size(const om_rates *rates, int paired_apps, om_error *error)
 
 om_rates *om_rates_new(const om_input *input, om_error *error)
 {
+    return om_rates_build(input, NULL, error);
+}
+
+om_rates *om_rates_build(const om_input *input, om_filling *filling, om_error *error)
+{
     g_autoptr(om_rates) rates = om_rates_new_blank(input);
     if (!check_size(rates, find_best_rates(rates), error))
         return NULL;
@@ -231,16 +261,17 @@ om_rates *om_rates_new(const om_input *input, om_error *error)
         planned_app[input->profile_app[app]] = app;
     g_autofree int *lone_corunner = g_new(int, om_keys_count(&profile->app_sets));
     for (int set = 0; set < om_keys_count(&profile->app_sets); set++) {
-        int count = 0;
-        const int *apps = om_profile_set(profile, set, &count);
-        lone_corunner[set] = count == 1 ? planned_app[apps[0]] : -1;
+        int app = om_profile_lone_app(profile, set);
+        lone_corunner[set] = app < 0 ? -1 : planned_app[app];
     }
 
-    rates_builder builder = {rates, profile, planned_app, lone_corunner, NULL};
+    rates_builder builder = {rates, profile, planned_app, lone_corunner, NULL, filling};
     for (int setting = 0; setting < profile->settings.count; setting++)
         if (rates->settings[setting].apps)
             add_speeds(&builder, setting);
     add_watts(&builder);
+    if (filling && profile->watts.count > 0)
+        predict_watts(&builder);
     om_unknown_pairs_free(builder.unknown);
     return g_steal_pointer(&rates);
 }

@@ -22,10 +22,7 @@ static void survey(om_unknown_pairs *unknown, int setting, int app)
         int others = 0;
         om_profile_set(profile, cell->corunners, &others);
         unknown->rates->has_pairs |= others == 1;
-        if (cell->rate == 0) {
-            unknown->has_zero[profile->settings.at[setting].machine * unknown->profile_apps + app] =
-                true;
-        } else if (others == 1 && solo) {
+        if (cell->rate > 0 && others == 1 && solo) {
             double slowdown = MAX(0, solo->rate / cell->rate - 1);
             unknown->worst[app] = fmax(unknown->worst[app], slowdown);
             unknown->anyones_worst = MAX(unknown->anyones_worst, slowdown);
@@ -39,7 +36,7 @@ om_unknown_pairs *om_unknown_pairs_new(om_rates *rates)
     om_unknown_pairs *unknown = g_new0(om_unknown_pairs, 1);
     int apps = unknown->profile_apps = om_keys_count(&profile->app_names);
     unknown->rates = rates;
-    unknown->has_zero = g_new0(bool, (size_t)apps *om_keys_count(&profile->machine_names));
+    unknown->has_zero = om_profile_find_zeros(profile);
     unknown->worst = g_new(double, apps);
     for (int app = 0; app < apps; app++)
         unknown->worst[app] = NAN;

@@ -29,6 +29,9 @@ static const om_field FIELDS[] = {
     SETTING(worst, rate, OM_REAL),
     APP(cells, NULL, OM_INTEGER, OM_IN_DATA),
     APP(cannot_run, NULL, OM_INTEGER, OM_IN_DATA),
+    APP(predicted_cells, NULL, OM_INTEGER, OM_IN_DATA),
+    SETTING(best, is_predicted, OM_INTEGER),
+    SETTING(worst, is_predicted, OM_INTEGER),
     {0},
 };
 
@@ -52,7 +55,7 @@ static void describe(char **text, om_rank_setting setting)
     g_clear_pointer(text, g_free);
     if (setting.machine)
         *text = g_strconcat(setting.machine, *setting.corunners ? " beside " : " alone",
-                            setting.corunners, NULL);
+                            setting.corunners, setting.is_predicted ? " (predicted)" : "", NULL);
 }
 
 static const void *get_app(const om_section *section, int index)

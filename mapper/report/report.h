@@ -7,7 +7,9 @@
 #include <oppmap/compare.h>
 #include <oppmap/explain.h>
 #include <oppmap/frontier.h>
+#include <oppmap/predict.h>
 #include <oppmap/rank.h>
+#include <oppmap/suggest.h>
 
 #include "report/sheet.h"
 
@@ -20,6 +22,9 @@ void om_report_rank(const om_output *output, om_rank *rank);
 void om_report_comparison(const om_output *output, om_rank *rank, const om_comparison *comparison);
 void om_report_explanation(const om_output *output, const om_explanation *explanation);
 void om_report_frontier(const om_output *output, const om_frontier *frontier);
+void om_report_prediction(const om_output *output, const om_prediction *prediction);
+void om_report_validation(const om_output *output, const om_validation *validation);
+void om_report_suggestions(const om_output *output, const om_suggestions *suggestions);
 
 /* Parts that several reports have. */
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import operating
+from bench.prediction import prediction
 from bench.solver import SolverBench
 
 
@@ -21,6 +22,7 @@ PARTS = {
     "replanning": operating.replanning,
     "moves": operating.limited_moves,
     "rules": operating.rules,
+    "prediction": prediction,
 }
 
 

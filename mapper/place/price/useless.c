@@ -60,7 +60,9 @@ bool *om_useless_classes(const om_problem *problem, int node_class, int setting)
         rates->settings[top].has_measured_speeds)
         return NULL;
 
-    bool outdone = !om_problem_counts_watts(problem) && all_below(rates, setting, top, slots);
+    /* A lower clock that was measured can keep a floor where a predicted top clock cannot. */
+    bool outdone = !om_problem_counts_watts(problem) && all_below(rates, setting, top, slots) &&
+                   (!rates->slow || all_below(rates->slow, setting, top, slots));
     /* A mix that cannot run at the top clock loses nothing to a lower one. */
     if (!outdone && (terms->max_clock_loss >= 1 || !top_allows_as_much(rates, setting, top)))
         return NULL;
