@@ -32,6 +32,9 @@ def test_factors_follow_the_formula_at_top_clocks(tmp_path):
         "worst_rate": 5,
         "cells": 3,
         "cannot_run": 1,
+        "predicted_cells": 0,
+        "best_is_predicted": 0,
+        "worst_is_predicted": 0,
     }
     assert (even["opportunity_factor"], even["machine_share"]) == (0.25, 1)
 
