@@ -57,7 +57,8 @@ static void take_in_predictions(tally *state, const om_input *input, om_predicto
     om_estimate solo = om_predictor_solo(predictor, spot, app);
     if (solo.source == OM_PREDICTED)
         take_in(state, (extreme){solo.value, spot.machine, NULL, -1});
-    if (!shares_nodes(input, spot.machine) || !om_predictor_covers_pairs(predictor, app))
+    if (!shares_nodes(input, spot.machine) || !om_predictor_covers_pairs(predictor, app) ||
+        om_predictor_is_stopped(predictor))
         return;
     int apps = om_keys_count(&profile->app_names);
     g_autofree bool *is_measured = g_new0(bool, apps + 1);

@@ -21,6 +21,7 @@ static const om_field POLICY_FIELDS[] = {
     POLICY(slowest, NULL, OM_REAL, OM_IN_JSON),
     POLICY(value, NULL, OM_REAL, OM_IN_JSON),
     POLICY(unplaced, NULL, OM_INTEGER, OM_IN_JSON),
+    POLICY(predicted_tasks, "predicted tasks", OM_POSITIVE, OM_IN_DOCUMENTS),
     POLICY(gain_over_random, "gain", OM_GAIN, OM_IN_ALL),
     OM_FIELD(policy_row, bar, "bar", "", OM_BAR, OM_IN_TABLE),
     {0},

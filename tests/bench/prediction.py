@@ -15,12 +15,13 @@ from support.hiding import Profile, copy_with, is_pair, split
 from support.model import BrokenRuleError, Model
 from support.program import REAL_DATA, as_json, as_rows
 from support.synthetic import SHAPES, write_synthetic
-from support.tables import read_table, write_folder
+from support.tables import expand_hosts, read_table, write_folder
 
-PITOT_SPLITS = 3
-PLAN_SPLITS = 10
-SUGGEST_SPLITS = 4
-BATCH = 20
+PITOT_SPLITS = 5
+PLAN_SPLITS = 30
+SUGGEST_SPLITS = 10
+BATCH = 10
+FLOOR = 0.9
 
 Run = tuple[str, frozenset[str]]  # a machine type, and the apps of a pair
 
@@ -126,6 +127,24 @@ def paper(scratch: Path, seed: int) -> None:
     _report_kept("paper, 80% of pairs hidden", outcomes, 0.95)
 
 
+def floors(scratch: Path, seed: int) -> None:
+    """A low end is a 5% quantile, but a plan seeks out the cells that were overrated."""
+    broken = []
+    for each in range(seed, seed + PLAN_SPLITS):
+        truth = _paper(scratch, each)
+        folder = truth.write(split(truth.rows, 0.8, each, is_pair)[0])
+        jobs = [{**job, "min_speed": FLOOR} for job in read_table(folder / "jobs.csv")]
+        below = placed = 0
+        for group in as_json("plan", write_folder(folder, jobs=jobs))["groups"]:
+            mix = tuple(member["job"] for member in group["mix"] for _ in range(member["tasks"]))
+            node = truth.model.nodes[expand_hosts(group["nodes"])[0]]
+            sums = truth.model.score_node(node, group["mhz"], mix).speed_sums
+            placed += group["node_count"] * len(mix)
+            below += group["node_count"] * sum(sums[job] / mix.count(job) < FLOOR for job in mix)
+        broken.append(below / placed)
+    row(f"paper, 80% of pairs hidden: tasks truly below a floor of {FLOOR}", _spread(broken), "")
+
+
 def gavel(scratch: Path, seed: int) -> None:
     truth = Truth(REAL_DATA / "gavel", scratch / "part")
     seeds = range(seed, seed + PLAN_SPLITS)
@@ -209,5 +228,6 @@ def prediction(scratch: Path, seed: int) -> None:
     else:
         row("pitot and gavel", "skipped: set OPPMAP_DATA to the published measurements", "")
     paper(scratch, seed)
+    floors(scratch, seed)
     suggest(scratch, seed)
     complete(scratch, seed)

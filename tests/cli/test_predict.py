@@ -115,6 +115,7 @@ def test_zeros_stay_and_forbid_unknown_pairs(paper, tmp_path):
         (True, "predicted"),
     ]
 
+    assert ask(folder, "app4,type0,,app0&app1")[0]["rate"] == "0"
     write_folder(
         folder,
         nodes="node,machine\nn,type0\n",

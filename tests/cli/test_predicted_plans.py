@@ -8,7 +8,7 @@ import random
 import pytest
 
 from support.hiding import copy_with, hide, is_pair
-from support.model import BrokenRuleError, Current, Model
+from support.model import Current, Model
 from support.program import DONE, FAILED, UNPLACED, USAGE, as_json, as_rows, run
 from support.synthetic import Shape, write_synthetic
 from support.tables import read_table, write_folder, write_table
@@ -145,6 +145,18 @@ def test_predictions_make_a_better_plan_and_are_counted(paper, sparse):
     assert as_json("plan", sparse, "--measured-only")["summary"]["predicted_tasks"] == 0
 
 
+def test_replanning_from_a_predicted_plan_moves_nothing(sparse):
+    (sparse / "now.csv").write_text(run("plan", sparse, "--format", "csv").stdout)
+    assert as_json("plan", sparse, "--current", sparse / "now.csv")["changes"]["moves"] == 0
+
+
+def test_compare_and_frontier_say_that_they_predict(sparse):
+    assert "predicted tasks" in run("compare", sparse).stdout
+    assert "predicted tasks" not in run("compare", sparse, "--measured-only").stdout
+    assert "are predicted" in run("frontier", sparse).stderr
+    assert "are predicted" not in run("frontier", sparse, "--measured-only").stderr
+
+
 def test_complete_profiles_give_the_same_plan_and_no_note(paper):
     usual = run("plan", paper, "--format", "csv")
     assert usual.stdout == run("plan", paper, "--format", "csv", "--measured-only").stdout
@@ -211,10 +223,7 @@ def test_gavel_plans_keep_clear_of_hidden_zeros(real_data, tmp_path):
     truth = Model(real_data / "gavel")
     for seed in range(3):
         hide(real_data / "gavel", tmp_path, 0.8, seed, is_pair)
-        try:
-            truth.score_plan(as_rows("plan", tmp_path))
-        except BrokenRuleError as error:
-            pytest.fail(f"split {seed}: {error}")
+        assert truth.score_plan(as_rows("plan", tmp_path)).placed.total() == 572
 
 
 def test_suggestions_are_unmeasured_and_beat_random_ones(paper, tmp_path):

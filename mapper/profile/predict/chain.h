@@ -17,7 +17,7 @@ enum {
 typedef float om_lanes
     __attribute__((vector_size(OM_LANES * sizeof(float)), aligned(4), may_alias));
 
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
 #define OM_IN_LANES __attribute__((target_clones("avx2", "default")))
 #else
 #define OM_IN_LANES

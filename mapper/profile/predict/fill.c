@@ -74,7 +74,8 @@ bool om_fill_has_pairs(om_filling *filling, om_rates *rates, int app)
     rates->has_too_many_pairs = filling->pair_cells > OM_MAX_PREDICTED_PAIRS;
     return !rates->has_too_many_pairs &&
            (filling->world ||
-            om_predictor_covers_pairs(filling->predictor, rates->input->profile_app[app]));
+            om_predictor_covers_pairs(filling->predictor, rates->input->profile_app[app])) &&
+           !om_predictor_is_stopped(filling->predictor);
 }
 
 static double imagined_pair(const om_filling *filling, om_spot spot, int app, int other,

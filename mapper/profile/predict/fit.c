@@ -20,8 +20,8 @@ struct om_fit {
     om_design design;
     int rank, mode_count, draws;
     float *factors[OM_MOST_MODES];    /* by member, then rank, then draw */
-    double *roughness[OM_MOST_MODES]; /* the log of what each member multiplies the noise by */
-    double log_noise;
+    double *roughness[OM_MOST_MODES]; /* what each member multiplies the noise's variance by */
+    double noise_variance;
     om_keys levels[OM_MOST_EFFECTS];
     float *effects[OM_MOST_EFFECTS];    /* by level, then draw */
     double *variances[OM_MOST_EFFECTS]; /* of a level with no readings, by machine type */
@@ -61,7 +61,7 @@ static void keep_draw(om_fit *fit, const om_chain *chain, int draw)
         for (size_t i = 0; i < (size_t)own->size * fit->rank; i++)
             fit->factors[mode][i * fit->draws + draw] = own->factors[i];
         for (int member = 0; member < own->size; member++)
-            fit->roughness[mode][member] -= log(own->steadiness[member]) / 2 / fit->draws;
+            fit->roughness[mode][member] += 1 / own->steadiness[member] / fit->draws;
     }
     for (int e = 0; e < chain->effect_count; e++) {
         for (size_t level = 0; level < (size_t)chain->effects[e].size; level++)
@@ -70,7 +70,7 @@ static void keep_draw(om_fit *fit, const om_chain *chain, int draw)
             fit->variances[e][m] +=
                 1 / (chain->effects[e].precision * chain->effects[e].steadiness[m] * fit->draws);
     }
-    fit->log_noise -= log(chain->precision) / 2 / fit->draws;
+    fit->noise_variance += 1 / chain->precision / fit->draws;
 }
 
 om_fit *om_fit_new(const om_design *design, const om_readings *readings, om_deadline *deadline)
@@ -115,19 +115,24 @@ void om_fit_free(om_fit *fit)
     g_free(fit);
 }
 
+static const om_lanes *factors_at(const om_fit *fit, const om_point *point, int mode)
+{
+    return (const om_lanes *)(fit->factors[mode] +
+                              (size_t)point->id[mode] * fit->rank * fit->draws);
+}
+
 OM_IN_LANES static void sum_products(const om_fit *fit, const om_point *point, om_lanes *values)
 {
-    size_t tiles = fit->draws / OM_LANES;
-    const om_lanes *factors[OM_MOST_MODES] = {0};
-    for (int mode = 0; mode < OM_MOST_MODES; mode++)
-        if (fit->factors[mode])
-            factors[mode] = (om_lanes *)fit->factors[mode] + point->id[mode] * tiles * fit->rank;
-    for (size_t t = 0; t < tiles; t++) {
+    int tiles = fit->draws / OM_LANES;
+    const om_lanes *app = factors_at(fit, point, OM_AXIS_APP);
+    const om_lanes *machine = factors_at(fit, point, OM_AXIS_MACHINE);
+    const om_lanes *other = fit->design.has_others ? factors_at(fit, point, OM_AXIS_OTHER) : NULL;
+    for (int t = 0; t < tiles; t++) {
         om_lanes sum = {0};
-        for (size_t at = t; at < tiles * fit->rank; at += tiles) {
-            om_lanes product = factors[OM_AXIS_APP][at] * factors[OM_AXIS_MACHINE][at];
-            if (factors[OM_AXIS_OTHER])
-                product *= factors[OM_AXIS_OTHER][at];
+        for (int at = t; at < tiles * fit->rank; at += tiles) {
+            om_lanes product = app[at] * machine[at];
+            if (other)
+                product *= other[at];
             sum += product;
         }
         values[t] = sum;
@@ -181,10 +186,10 @@ om_guess om_fit_guess(const om_fit *fit, om_point point, unsigned world)
             unseen += scale * sqrt(variance) * normal_of(world, by, key);
     }
     om_guess guess = summarise(values, fit->draws, unseen_variance);
-    double log_noise = fit->log_noise;
+    double noise_variance = fit->noise_variance;
     for (int mode = 0; mode < fit->mode_count; mode++)
-        log_noise += fit->roughness[mode][point.id[mode]];
-    guess.noise = exp(log_noise) * NOISE_QUANTILE / OM_INTERVAL_DEVIATIONS;
+        noise_variance *= fit->roughness[mode][point.id[mode]];
+    guess.noise = sqrt(noise_variance) * NOISE_QUANTILE / OM_INTERVAL_DEVIATIONS;
     if (world)
         guess.value = values[om_scramble(world) % fit->draws] + unseen +
                       guess.noise * normal_of(world, 0, point);

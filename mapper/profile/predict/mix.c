@@ -26,6 +26,15 @@ static void add_load(double *load, double solo, double pair)
     *load += isnan(pair) ? NAN : MAX(0, slowdown);
 }
 
+static bool has_foes(om_predictor *predictor, int machine, const int *apps, int count)
+{
+    for (int i = 1; i < count; i++)
+        for (int j = 0; j < i; j++)
+            if (om_predictor_forbids(predictor, machine, apps[j], apps[i]))
+                return true;
+    return false;
+}
+
 om_estimate om_predictor_rate(om_predictor *predictor, om_spot spot, int app, const int *others,
                               int count)
 {
@@ -40,7 +49,7 @@ om_estimate om_predictor_rate(om_predictor *predictor, om_spot spot, int app, co
         return pair_rate(predictor, spot, app, others[0], solo);
 
     om_estimate load = {0};
-    bool is_forbidden = false;
+    bool is_forbidden = has_foes(predictor, spot.machine, others, count);
     for (int i = 0; i < count; i++) {
         om_estimate pair = pair_rate(predictor, spot, app, others[i], solo);
         if (pair.value == 0 && pair.source == OM_MEASURED)

@@ -70,6 +70,11 @@ const om_profile *om_predictor_profile(const om_predictor *predictor)
     return predictor->profile;
 }
 
+bool om_predictor_is_stopped(om_predictor *predictor)
+{
+    return om_deadline_passed(predictor->deadline);
+}
+
 void om_predictor_imagine(om_predictor *predictor, unsigned world)
 {
     predictor->world = world;

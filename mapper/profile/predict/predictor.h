@@ -20,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_predictor, om_predictor_free)
 
 const om_profile *om_predictor_profile(const om_predictor *predictor);
 
+/* Polls the deadline, for callers that ask about many cells. */
+bool om_predictor_is_stopped(om_predictor *predictor);
+
 /* From now on, values are those of one world as om_fit_guess has them; 0 goes back to the means. */
 void om_predictor_imagine(om_predictor *predictor, unsigned world);
 

@@ -5,7 +5,8 @@
 #include <math.h>
 
 enum {
-    SWEEPS = 40
+    SWEEPS = 40,
+    MOST_FITTED_PAIRS = 100000,
 };
 
 static const double MOST_CHANCE = 0.1;
@@ -58,7 +59,8 @@ static void improve(om_risk *risk, int term_count)
 {
     g_autofree double *slopes = g_new0(double, term_count);
     g_autofree double *curvatures = g_new0(double, term_count);
-    for (int i = 0; i < risk->failed.count; i++) {
+    int stride = 1 + risk->failed.count / MOST_FITTED_PAIRS;
+    for (int i = 0; i < risk->failed.count; i += stride) {
         const pair_key *key = om_keys_get(&risk->seen, i);
         double chance = fitted_chance(risk, key);
         const int terms[] = {key->apps[0], key->apps[1], risk->apps + key->machine};
