@@ -96,7 +96,7 @@ typedef OM_VECTOR(given) givens;
 static char *describe(const om_option *entry, const void *value)
 {
     g_autofree char *choices = entry->choices ? g_strjoinv(", ", (char **)entry->choices) : NULL;
-    if (entry->kind == OM_ONE_WORD)
+    if (entry->choices)
         return g_strdup_printf("%s: %s (default %s)", entry->help, choices,
                                entry->choices[*(const unsigned *)value]);
     if (entry->kind == OM_SEED)

@@ -31,7 +31,7 @@ enum {
     OM_BY_FAMILY = 1 << OM_AXIS_FAMILY,
     OM_BY_OTHERS_FAMILY = 1 << OM_AXIS_OTHERS_FAMILY,
     OM_TIMES_CLOCK = 1 << OM_AXIS_COUNT, /* the effect is a slope */
-    OM_MOST_EFFECTS = 9,
+    OM_MOST_EFFECTS = 11,
     OM_MOST_READINGS = 150000,
 };
 

@@ -144,6 +144,8 @@ static void make_fit(om_pairs *pairs)
                         .effects = {OM_BY_APP | OM_BY_MACHINE, OM_BY_OTHER | OM_BY_MACHINE,
                                     OM_BY_APP | OM_BY_OTHER}};
     if (has_families) {
+        om_design_add(&design, OM_BY_FAMILY | OM_BY_MACHINE);
+        om_design_add(&design, OM_BY_OTHERS_FAMILY | OM_BY_MACHINE);
         om_design_add(&design, OM_BY_FAMILY | OM_BY_OTHERS_FAMILY | OM_BY_MACHINE);
         om_design_add(&design, OM_BY_APP | OM_BY_OTHERS_FAMILY | OM_BY_MACHINE);
         om_design_add(&design, OM_BY_FAMILY | OM_BY_OTHER | OM_BY_MACHINE);
