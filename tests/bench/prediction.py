@@ -19,7 +19,7 @@ from support.tables import expand_hosts, read_table, write_folder
 
 PITOT_SPLITS = 5
 PLAN_SPLITS = 30
-SUGGEST_SPLITS = 10
+SUGGEST_SPLITS = 16
 BATCH = 10
 FLOOR = 0.9
 

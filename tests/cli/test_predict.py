@@ -124,6 +124,20 @@ def test_zeros_stay_and_forbid_unknown_pairs(paper, tmp_path):
     assert as_json("plan", folder)["summary"]["unplaced"] == 1
 
 
+def test_one_zero_does_not_keep_other_apps_apart(paper, tmp_path):
+    hide(paper, tmp_path, 0.8, 1, is_pair)
+    rows = [
+        r
+        for r in read_table(tmp_path / "profiles.csv")
+        if r["machine"] != "type2" or not is_pair(r)
+    ]
+    failed = next(row for row in rows if is_pair(row))
+    failed["ips"] = "0"
+    others = [f"app{i}" for i in range(22) if f"app{i}" not in (failed["app"], failed["corunners"])]
+    queries = [f"{a},type{m},,{b}" for a in others for b in others for m in range(3)]
+    assert all(float(row["rate"]) > 0 for row in ask(copy_with(paper, tmp_path, rows), *queries))
+
+
 def test_too_little_data_is_unknown(paper, tmp_path):
     rows = read_table(paper / "profiles.csv")
     rows.append(rows[0] | {"app": "newcomer"})

@@ -3,6 +3,7 @@
 /* Values are logarithms, so these sizes mean the same for any data: 0.01 is 1%. Each is a standard
  * deviation that is expected before there are readings, and weighs as much as two members do. */
 static const double USUAL_OFFSET = 0.2;
+static const double USUAL_PAIR_OFFSET = 0.03;
 static const double USUAL_APP_FACTOR = 0.01;
 static const double USUAL_OTHER_FACTOR = 0.7;
 static const double USUAL_EFFECT = 0.03;
@@ -17,6 +18,8 @@ static const double LIKENESS = 3;
 
 static double usual_factor(const om_chain *chain, int mode, int r)
 {
+    if (r < chain->mode_count && chain->design->has_others)
+        return USUAL_PAIR_OFFSET;
     if (r < chain->mode_count)
         return mode == OM_AXIS_APP && chain->design->has_own_units ? ANY_OFFSET : USUAL_OFFSET;
     return mode == OM_AXIS_APP ? USUAL_APP_FACTOR : USUAL_OTHER_FACTOR;

@@ -5,13 +5,15 @@
 #include <math.h>
 
 enum {
-    SWEEPS = 40,
+    TERMS = 4,
+    SWEEPS = 80,
     MOST_FITTED_PAIRS = 100000,
 };
 
-static const double MOST_CHANCE = 0.1;
-static const double SIZE_DEVIATION = 2.5;
-static const double CAPACITY_DEVIATION = 4;
+static const double MOST_CHANCE = 0.03;
+
+/* Of each term, before any pair is seen. */
+static const double TERM_DEVIATION = 2.5;
 
 typedef struct {
     int machine, apps[2]; /* the lesser app first */
@@ -22,8 +24,8 @@ struct om_risk {
     bool *has_zero; /* as om_profile_find_zeros gives it */
     om_keys seen;   /* pair_keys; none unless some cell is a 0 */
     OM_VECTOR(bool) failed;
-    double
-        *terms; /* of the log odds: each app's, then each machine type's; NULL if no pair failed */
+    double *terms; /* of the log odds: a common one, each app's and each type's; NULL if no pair
+                      failed */
 };
 
 static pair_key key_of(int machine, int app, int other)
@@ -47,11 +49,22 @@ static void see_cells(om_risk *risk, const om_profile *profile, bool failures)
     }
 }
 
+typedef struct {
+    int at[TERMS];
+} pair_terms;
+
+static pair_terms terms_of(const om_risk *risk, const pair_key *key)
+{
+    return (pair_terms){{0, 1 + key->apps[0], 1 + key->apps[1], 1 + risk->apps + key->machine}};
+}
+
 static double fitted_chance(const om_risk *risk, const pair_key *key)
 {
-    const double *terms = risk->terms;
-    return 1 /
-           (1 + exp(-terms[key->apps[0]] - terms[key->apps[1]] - terms[risk->apps + key->machine]));
+    pair_terms terms = terms_of(risk, key);
+    double log_odds = 0;
+    for (int t = 0; t < TERMS; t++)
+        log_odds += risk->terms[terms.at[t]];
+    return 1 / (1 + exp(-log_odds));
 }
 
 /* One damped Newton step of the logistic regression, for every term at once. */
@@ -63,14 +76,14 @@ static void improve(om_risk *risk, int term_count)
     for (int i = 0; i < risk->failed.count; i += stride) {
         const pair_key *key = om_keys_get(&risk->seen, i);
         double chance = fitted_chance(risk, key);
-        const int terms[] = {key->apps[0], key->apps[1], risk->apps + key->machine};
-        for (size_t t = 0; t < G_N_ELEMENTS(terms); t++) {
-            slopes[terms[t]] += risk->failed.at[i] - chance;
-            curvatures[terms[t]] += 3 * chance * (1 - chance); /* three terms move together */
+        pair_terms terms = terms_of(risk, key);
+        for (int t = 0; t < TERMS; t++) {
+            slopes[terms.at[t]] += risk->failed.at[i] - chance;
+            curvatures[terms.at[t]] += TERMS * chance * (1 - chance); /* all of them move at once */
         }
     }
     for (int t = 0; t < term_count; t++) {
-        double prior = pow(t < risk->apps ? SIZE_DEVIATION : CAPACITY_DEVIATION, -2);
+        double prior = pow(TERM_DEVIATION, -2);
         double step = (slopes[t] - prior * risk->terms[t]) / (curvatures[t] + prior);
         risk->terms[t] += CLAMP(step, -1, 1);
     }
@@ -88,7 +101,7 @@ om_risk *om_risk_new(const om_profile *profile)
     see_cells(risk, profile, false);
     if (!has_failures)
         return risk;
-    int term_count = risk->apps + om_keys_count(&profile->machine_names);
+    int term_count = 1 + risk->apps + om_keys_count(&profile->machine_names);
     risk->terms = g_new0(double, term_count);
     for (int sweep = 0; sweep < SWEEPS; sweep++)
         improve(risk, term_count);
