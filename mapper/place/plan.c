@@ -51,6 +51,12 @@ static void note_predictions(om_plan *plan, const om_rates *rates)
             plan->notes,
             g_strdup_printf("no pair is predicted, as more are unknown than the limit of %d",
                             OM_MAX_PREDICTED_PAIRS));
+    if (rates->has_too_many_apps)
+        g_ptr_array_add(
+            plan->notes,
+            g_strdup_printf(
+                "nothing is predicted, as the profiles have more apps than the limit of %d",
+                OM_MAX_PREDICTED_APPS));
     if (rates->was_fit_cancelled)
         g_ptr_array_add(plan->notes, g_strdup("nothing is predicted, as the fit was interrupted"));
 }

@@ -55,7 +55,7 @@ struct om_rates {
     GPtrArray *blocks; /* the memory behind the rows, some of which are shared */
 
     bool has_predictions;
-    bool has_too_many_pairs, was_fit_cancelled; /* why cells that could be are not predicted */
+    bool has_too_many_apps, has_too_many_pairs, was_fit_cancelled; /* why less is predicted */
     /* Twins at the cautious ends of the intervals; NULL if not asked for, or nothing is predicted.
      */
     om_rates *slow;       /* for floors */

@@ -201,6 +201,19 @@ def test_bad_queries_name_the_cause(tmp_path, text, cause):
     assert cause in told
 
 
+def test_too_many_apps_are_refused_or_noted(tmp_path):
+    write_folder(
+        tmp_path,
+        machines="machine,slots\nm,2\n",
+        profiles="app,machine,rate\n" + "".join(f"a{i},m,1\n" for i in range(50_001)),
+        nodes="node,machine\nn,m\n",
+        jobs="job,app,tasks\nj,a0,1\n",
+    )
+    for command in ["predict", "--validate"], ["suggest"], ["rank", "--predicted"]:
+        assert "limit of 50000" in run(*command, tmp_path, expect=(FAILED,)).stderr
+    assert "nothing is predicted" in run("plan", tmp_path).stderr
+
+
 def test_operands(paper):
     table = paper / "profiles.csv"
     assert "give DIR and QUERIES" in run("predict", paper, expect=(USAGE,)).stderr

@@ -232,6 +232,9 @@ def test_suggestions_are_unmeasured_and_beat_random_ones(paper, tmp_path):
     known = read_table(tmp_path / "part" / "profiles.csv")
     suggested = as_rows("suggest", tmp_path / "part", "--count", 40)
     assert suggested == as_rows("suggest", tmp_path / "part", "--count", 40)
+    write_table(tmp_path / "queries.csv", suggested)
+    answers = as_rows("predict", tmp_path / "part", tmp_path / "queries.csv")
+    assert [row["rate"] for row in answers] == [row["expected"] for row in suggested]
     stakes = [float(row["stake"]) for row in suggested]
     assert stakes == sorted(stakes, reverse=True)
 

@@ -42,6 +42,7 @@ om_estimate om_fill_solo(om_filling *filling, om_rates *rates, int setting, int 
     if (rates->best_rate[app] == 0 ||
         (filling->needs.needs_watts && !can_know_watts(filling, rates, setting, profiled)))
         return OM_NO_ESTIMATE;
+    rates->has_too_many_apps = om_predictor_is_too_large(filling->predictor);
     om_estimate solo = om_predictor_solo(filling->predictor, spot, profiled);
     if (filling->world && solo.source == OM_UNKNOWN &&
         !om_profile_fails_alone(&rates->input->profile, spot.machine, profiled))
@@ -71,6 +72,7 @@ bool om_fill_has_pairs(om_filling *filling, om_rates *rates, int app)
 {
     if (isnan(filling->pair_cells))
         filling->pair_cells = count_pair_cells(filling, rates);
+    rates->has_too_many_apps = om_predictor_is_too_large(filling->predictor);
     rates->has_too_many_pairs = filling->pair_cells > OM_MAX_PREDICTED_PAIRS;
     return !rates->has_too_many_pairs &&
            (filling->world ||

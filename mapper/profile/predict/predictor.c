@@ -70,6 +70,11 @@ const om_profile *om_predictor_profile(const om_predictor *predictor)
     return predictor->profile;
 }
 
+bool om_predictor_is_too_large(const om_predictor *predictor)
+{
+    return predictor->is_too_large;
+}
+
 bool om_predictor_is_stopped(om_predictor *predictor)
 {
     return om_deadline_passed(predictor->deadline);

@@ -20,6 +20,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_predictor, om_predictor_free)
 
 const om_profile *om_predictor_profile(const om_predictor *predictor);
 
+/* Whether it has more apps than the limit, and so predicts nothing. */
+bool om_predictor_is_too_large(const om_predictor *predictor);
+
 /* Polls the deadline, for callers that ask about many cells. */
 bool om_predictor_is_stopped(om_predictor *predictor);
 
