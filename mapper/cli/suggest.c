@@ -30,7 +30,7 @@ static int run(const om_arguments *arguments, const om_input *input)
 const om_command om_command_suggest = {
     .name = "suggest",
     .summary = "List the measurements that would improve the plan most",
-    .example = "profiles/example --count 10",
+    .example = "cluster --count 10 --format csv",
     .options = OM_OPTIONS_PLANNING & ~OM_OPTIONS_MEASURED,
     .own_options = OPTIONS,
     .own_size = sizeof(int),

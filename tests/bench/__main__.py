@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import operating
-from bench.prediction import prediction
 from bench.solver import SolverBench
 
 
@@ -22,7 +21,6 @@ PARTS = {
     "replanning": operating.replanning,
     "moves": operating.limited_moves,
     "rules": operating.rules,
-    "prediction": prediction,
 }
 
 
