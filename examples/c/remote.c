@@ -8,7 +8,7 @@ int main(int argc, char **argv)
     om_error error;
     om_plan_settings settings = om_plan_default_settings();
     om_client *client = om_client_new(argc > 1 ? argv[1] : "127.0.0.1:7470", NULL, &error);
-    om_rank *rank = client ? om_client_rank(client, NULL, false, &error) : NULL;
+    om_rank *rank = client ? om_client_rank(client, &(om_client_rank_request){0}, &error) : NULL;
     om_plan *plan =
         rank ? om_client_plan(client, &(om_client_plan_request){0}, &settings, &error) : NULL;
 

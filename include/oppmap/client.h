@@ -29,9 +29,14 @@ typedef struct {
 om_plan *om_client_plan(om_client *client, const om_client_plan_request *request,
                         const om_plan_settings *settings, om_error *error);
 
-/* As om_rank_compute. `files` may be NULL; only its machine types are used. */
-om_rank *om_client_rank(om_client *client, const om_files *files, bool includes_heat_maps,
-                        om_error *error);
+typedef struct {
+    om_files files; /* only its machine types are used, if it has any */
+    bool includes_heat_maps;
+    bool predicts;
+} om_client_rank_request;
+
+/* As om_rank_compute, or om_rank_predict. */
+om_rank *om_client_rank(om_client *client, const om_client_rank_request *request, om_error *error);
 
 /* Stores observations, in as many batches as the request limit needs. Their ids follow from the
  * rows, so the same rows count once however often they are sent. `stored` is added to, also on

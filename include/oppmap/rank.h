@@ -9,7 +9,7 @@ typedef struct {
     const char *machine;   /* NULL if the app has no such setting that it can run in */
     const char *corunners; /* joined by '&'; empty if alone */
     double rate;           /* per second, in the app's own unit */
-    int is_predicted;      /* 0 or 1 */
+    bool is_predicted;
 } om_rank_setting;
 
 typedef struct {

@@ -64,7 +64,7 @@ static const shared_option OPTIONS[] = {
      {"db", OM_WORD, AT(database), "FILE", NULL, "The service's profile database"}},
     {OM_OPTIONS_SERVER,
      {"server", OM_WORD, AT(server), "HOST:PORT", NULL,
-      "Ask this service, which has the profiles; DIR is optional"}},
+      "Use this service, which has the profiles"}},
     {OM_OPTIONS_STEPS,
      {"from-running", OM_FLAG, AT(from_running), NULL, NULL,
       "Take --current from what that service knows to be running"}},

@@ -75,7 +75,8 @@ static int run_on_server(const om_arguments *arguments, om_client *client)
     om_cli_tell("warning", om_client_warnings(client));
     g_autoptr(om_rank) rank = NULL;
     if (om_cli_wants_rank(arguments) &&
-        !(rank = om_client_rank(client, &arguments->files, true, &error))) {
+        !(rank = om_client_rank(client, &(om_client_rank_request){arguments->files, true, false},
+                                &error))) {
         om_plan_free(plan);
         return om_cli_fail(&error);
     }

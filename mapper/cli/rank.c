@@ -12,10 +12,8 @@ static bool predicts(const om_arguments *arguments)
 
 static bool check_options(const om_arguments *arguments, om_error *error)
 {
-    if (predicts(arguments) && arguments->settings.measured_only)
-        return om_fail(error, OM_ERROR_SETTINGS, "choose one of --predicted and --measured-only");
-    return !(predicts(arguments) && arguments->server) ||
-           om_fail(error, OM_ERROR_SETTINGS, "--predicted needs the profiles here, not --server");
+    return !(predicts(arguments) && arguments->settings.measured_only) ||
+           om_fail(error, OM_ERROR_SETTINGS, "choose one of --predicted and --measured-only");
 }
 
 static void tell_predictions(const om_rank *rank)
@@ -52,11 +50,13 @@ static int run_on_server(const om_arguments *arguments, om_client *client)
     om_error error;
     if (!check_options(arguments, &error))
         return om_cli_fail(&error);
-    g_autoptr(om_rank) rank =
-        om_client_rank(client, &arguments->files, om_cli_wants_rank(arguments), &error);
+    om_client_rank_request request = {arguments->files, om_cli_wants_rank(arguments),
+                                      predicts(arguments)};
+    g_autoptr(om_rank) rank = om_client_rank(client, &request, &error);
     if (!rank)
         return om_cli_fail(&error);
     om_cli_tell("warning", om_client_warnings(client));
+    tell_predictions(rank);
     om_report_rank(&arguments->output, rank);
     return OM_EXIT_DONE;
 }

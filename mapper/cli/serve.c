@@ -46,7 +46,7 @@ const om_command om_command_serve = {
     .summary = "Answer schedulers over gRPC, and keep the profile database",
     .example = "--load profiles/example --http 127.0.0.1:7471",
     .options = OM_OPTIONS_DATABASE | OM_OPTIONS_ACCESS | OM_OPTIONS_GOAL | OM_OPTIONS_POWER_DOWN |
-               OM_OPTIONS_SLOWDOWN,
+               OM_OPTIONS_SLOWDOWN | OM_OPTIONS_MEASURED,
     .own_options = OPTIONS,
     .own_size = sizeof(om_service_settings),
     .set_defaults = set_defaults,

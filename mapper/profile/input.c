@@ -69,8 +69,9 @@ static bool read_nodes_and_jobs(om_input *input, const om_sources *sources, om_e
 static bool read_profiles(om_input *input, const om_sources *sources, om_error *error)
 {
     const om_stored_profiles *stored = sources->stored;
-    for (int m = 0; stored && m < om_keys_count(stored->machine_names); m++)
-        om_cluster_imply_machine(&input->cluster, om_names_get(stored->machine_names, m));
+    const om_keys *machines = stored ? stored->begin(stored->context) : NULL;
+    for (int m = 0; machines && m < om_keys_count(machines); m++)
+        om_cluster_imply_machine(&input->cluster, om_names_get(machines, m));
     input->profile.path = g_strdup(stored ? stored->name : sources->profiles.path);
     g_auto(om_profile_builder) builder;
     om_profile_builder_init(&builder, &input->profile, &input->cluster);

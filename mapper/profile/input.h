@@ -18,10 +18,10 @@ struct om_input {
 /* Observations that are kept elsewhere than in a table. They may be of any machine type. */
 typedef struct {
     const char *name;
-    const om_cluster *machines;   /* the types that are kept with them */
-    const om_keys *machine_names; /* every type that they name */
-    bool (*read)(const void *context, om_observation_sink sink, om_error *error);
-    const void *context;
+    const om_cluster *machines;             /* the types that are kept with them */
+    const om_keys *(*begin)(void *context); /* returns every type that they name */
+    bool (*read)(void *context, om_observation_sink sink, om_error *error);
+    void *context;
 } om_stored_profiles;
 
 /* A table with no path is absent. Nodes and jobs go together. */

@@ -30,8 +30,8 @@ static const om_field FIELDS[] = {
     APP(cells, NULL, OM_INTEGER, OM_IN_DATA),
     APP(cannot_run, NULL, OM_INTEGER, OM_IN_DATA),
     APP(predicted_cells, NULL, OM_INTEGER, OM_IN_DATA),
-    SETTING(best, is_predicted, OM_INTEGER),
-    SETTING(worst, is_predicted, OM_INTEGER),
+    SETTING(best, is_predicted, OM_BIT),
+    SETTING(worst, is_predicted, OM_BIT),
     {0},
 };
 

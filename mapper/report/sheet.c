@@ -21,6 +21,8 @@ double om_field_number(const om_field *field, const void *row)
     const void *value = (const char *)row + field->offset;
     if (om_field_is_text(field) || field->kind == OM_LIST)
         return NAN;
+    if (field->kind == OM_BIT)
+        return *(const bool *)value;
     if (!om_field_is_whole(field))
         return isfinite(*(const double *)value) ? *(const double *)value : NAN;
     int whole = *(const int *)value;

@@ -35,6 +35,7 @@ typedef enum {
     OM_TEXT,       /* const char * */
     OM_CHOICE,     /* an enum, shown by its name */
     OM_INTEGER,    /* int */
+    OM_BIT,        /* bool, as 0 or 1 */
     OM_POSITIVE,   /* int, where 0 means that there is no value */
     OM_INDEX,      /* int, where -1 means that there is no value */
     OM_COUNT,      /* double, as a whole number */

@@ -176,13 +176,14 @@ static void take_rank_page(om_client *client, const void *message, void *result)
     }
 }
 
-om_rank *om_client_rank(om_client *client, const om_files *files, bool includes_heat_maps,
-                        om_error *error)
+om_rank *om_client_rank(om_client *client, const om_client_rank_request *request, om_error *error)
 {
     g_autoptr(om_arena) arena = om_arena_new();
     Oppmap__V1__RankRequest message = OPPMAP__V1__RANK_REQUEST__INIT;
-    message.include_heat_maps = includes_heat_maps;
-    if (files && !attach(arena, files, files->machines, "machines", &message.machines, error))
+    message.include_heat_maps = request->includes_heat_maps;
+    message.predicted = request->predicts;
+    const om_files *files = &request->files;
+    if (!attach(arena, files, files->machines, "machines", &message.machines, error))
         return NULL;
     om_ranking *ranking = om_ranking_new(NULL);
     if (!om_client_call(

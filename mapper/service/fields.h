@@ -23,7 +23,8 @@ struct om_layout_of {
 
 extern const om_layout_of om_layout_of_settings, om_layout_of_summary, om_layout_of_changes,
     om_layout_of_job, om_layout_of_app, om_layout_of_group, om_layout_of_member, om_layout_of_step,
-    om_layout_of_slower_job, om_layout_of_task, om_layout_of_ranked_app, om_layout_of_seat;
+    om_layout_of_slower_job, om_layout_of_task, om_layout_of_ranked_app, om_layout_of_start,
+    om_layout_of_seat;
 
 /* The message points to the struct's texts. */
 void *om_fields_to_message(om_arena *arena, const om_layout_of *layout, const void *source);

@@ -24,14 +24,14 @@
 const om_layout_of om_layout_of_settings =
     LAYOUT(plan_settings, M(objective), M(policy), M(solver), M(power_cap_watts), M(power_down),
            M(max_slowdown), M(time_limit_seconds), M(gap), M(seed), M(max_moves), M(min_gain),
-           M(compare_with_random));
+           M(measured_only), M(compare_with_random));
 #undef STRUCT
 
 #define STRUCT om_plan_summary
-const om_layout_of om_layout_of_summary =
-    LAYOUT(plan_summary, M(status), M(objective), M(policy), M(value), M(bound), M(gap), M(speed),
-           M(ips), M(watts), M(slowest), M(gain_over_random), M(tasks), M(unplaced),
-           M(assumed_tasks), M(nodes), M(nodes_used), M(solve_seconds));
+const om_layout_of om_layout_of_summary = LAYOUT(
+    plan_summary, M(status), M(objective), M(policy), M(value), M(bound), M(gap), M(speed), M(ips),
+    M(watts), M(slowest), M(gain_over_random), M(tasks), M(unplaced), M(assumed_tasks), M(nodes),
+    M(nodes_used), M(solve_seconds), M(predicted_tasks), M(predicted_watts_nodes));
 #undef STRUCT
 
 #define STRUCT om_change_summary
@@ -75,15 +75,21 @@ const om_layout_of om_layout_of_task =
 #undef STRUCT
 
 #define STRUCT om_rank_setting
-static const om_layout_of SETTING = LAYOUT(rank_setting, M(machine), M(corunners), M(rate));
+static const om_layout_of SETTING =
+    LAYOUT(rank_setting, M(machine), M(corunners), M(rate), M(is_predicted));
 #undef STRUCT
 
 #define STRUCT om_rank_app
-const om_layout_of om_layout_of_ranked_app =
-    LAYOUT(ranked_app, M(app), M(speedup_factor), M(opportunity_factor), M(machine_share),
-           M(corunner_share), {"best", offsetof(STRUCT, best), &SETTING},
-           {"worst", offsetof(STRUCT, worst), &SETTING}, M(cells), M(cannot_run));
+const om_layout_of om_layout_of_ranked_app = LAYOUT(
+    ranked_app, M(app), M(speedup_factor), M(opportunity_factor), M(machine_share),
+    M(corunner_share), {"best", offsetof(STRUCT, best), &SETTING},
+    {"worst", offsetof(STRUCT, worst), &SETTING}, M(cells), M(cannot_run), M(predicted_cells));
+#undef STRUCT
+
+#define STRUCT om_start
+const om_layout_of om_layout_of_start = LAYOUT(member, M(job), M(tasks), M(speed), M(is_predicted));
 #undef STRUCT
 
 #define STRUCT om_seat
-const om_layout_of om_layout_of_seat = LAYOUT(seat, M(node), M(mhz), M(speed), M(score));
+const om_layout_of om_layout_of_seat =
+    LAYOUT(seat, M(node), M(mhz), M(speed), M(score), M(is_predicted));

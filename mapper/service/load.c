@@ -41,9 +41,7 @@ static bool store_tables(om_service *service, const om_files *files, om_error *e
     if (!outcome.model && outcome.added > 0 &&
         !(outcome.model = om_store_model(service->store, error)))
         return false;
-    if (outcome.model)
-        om_pricing_set_model(service->pricing, outcome.model);
-    service->observations += outcome.added - outcome.deleted;
+    om_pricing_follow(service->pricing, &outcome);
     return true;
 }
 

@@ -105,6 +105,8 @@ GString *om_metrics_print(const om_service *service)
         {"oppmap_cluster_watts", "What the cluster draws by the model, under a power cap.",
          totals.watts},
         {"oppmap_observations", "Observations in the database.", service->observations},
+        {"oppmap_model_predicted", "1 if online answers may rest on predictions.",
+         om_placer_model(service->placer)->rates->has_predictions},
         {"oppmap_price_solves_total", "Background solves for prices.", pricing.solves},
         {"oppmap_price_solve_seconds", "How long the last of them took.", pricing.last_seconds},
         {"oppmap_prices_stale", "1 if a change waits for the next solve.", pricing.is_stale},

@@ -165,7 +165,7 @@ bool om_answer_assign(om_service *service, const void *message, void *answer, om
                         request->has_free_slots_case ? (int)MIN(request->free_slots, OM_MAX_SLOTS)
                                                      : -1});
 
-    reply->starts = om_fields_to_messages(service->arena, &om_layout_of_member, assignment.starts,
+    reply->starts = om_fields_to_messages(service->arena, &om_layout_of_start, assignment.starts,
                                           assignment.start_count);
     reply->n_starts = assignment.start_count;
     reply->mhz = assignment.mhz;

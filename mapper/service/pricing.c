@@ -20,6 +20,7 @@ struct om_pricing {
     chore solving, modelling;
     om_quotes *quotes;
     bool wants_model;
+    bool is_overtaken; /* the model that is being built lacks something that the placer must have */
     om_model *model;
     om_error error;
 };
@@ -65,16 +66,22 @@ static void take_quotes(om_work *work)
 static void build_model(om_work *work)
 {
     om_pricing *pricing = ((chore *)work)->pricing;
-    pricing->model = om_store_model(pricing->service->store, &pricing->error);
+    om_service *service = pricing->service;
+    om_deadline deadline = {.at_seconds = INFINITY, .cancelled = is_hurried, .context = service};
+    om_input *input = om_store_input(service->store, (om_sources){0}, &pricing->error);
+    if (input)
+        pricing->model =
+            om_model_predict(input, &service->settings.placer.goal, &deadline, &pricing->error);
 }
 
 static void take_model(om_work *work)
 {
     om_pricing *pricing = ((chore *)work)->pricing;
-    if (pricing->model)
-        om_pricing_set_model(pricing, g_steal_pointer(&pricing->model));
-    else if (pricing->error.code)
-        om_log_warning(&pricing->service->log, "new observations are not in use: %s",
+    g_autoptr(om_model) model = g_steal_pointer(&pricing->model);
+    if (model && !pricing->is_overtaken)
+        om_placer_set_model(pricing->service->placer, model);
+    if (!model && !pricing->service->is_hurried)
+        om_log_warning(&pricing->service->log, "the newest observations are not in use: %s",
                        pricing->error.message);
     rest(&pricing->modelling);
 }
@@ -97,28 +104,32 @@ void om_pricing_poll(om_pricing *pricing)
         begin(&pricing->solving, OM_PRICERS, now);
     if (!pricing->modelling.is_running && now >= pricing->modelling.due_seconds &&
         pricing->wants_model) {
-        pricing->wants_model = false;
-        begin(&pricing->modelling, OM_WRITERS, now);
+        pricing->wants_model = pricing->is_overtaken = false;
+        begin(&pricing->modelling, OM_MODELLERS, now);
     }
 }
 
-void om_pricing_set_model(om_pricing *pricing, om_model *model)
+void om_pricing_follow(om_pricing *pricing, om_store_outcome *outcome)
 {
-    om_placer_set_model(pricing->service->placer, model);
-    om_model_release(model);
-    pricing->wants_model = false;
-}
-
-void om_pricing_want_model(om_pricing *pricing)
-{
-    pricing->wants_model = true;
+    om_placer *placer = pricing->service->placer;
+    g_autoptr(om_model) model = g_steal_pointer(&outcome->model);
+    pricing->service->observations += outcome->added - outcome->deleted;
+    pricing->is_overtaken |= outcome->is_novel;
+    /* A few more rates are not worth doing without predictions until the next fit. */
+    bool takes = model && (outcome->is_novel || !om_placer_model(placer)->rates->has_predictions);
+    if (takes)
+        om_placer_set_model(placer, model);
+    if (model || outcome->added > 0)
+        pricing->wants_model = !takes || pricing->modelling.is_running ||
+                               (!pricing->service->settings.placer.goal.measured_only &&
+                                om_model_can_be_predicted(model));
 }
 
 om_pricing_record om_pricing_get_record(const om_pricing *pricing)
 {
     om_pricing_record record = pricing->record;
-    record.is_solving = pricing->solving.is_running;
-    record.is_stale = pricing->solving.is_running || pricing->modelling.is_running ||
-                      pricing->wants_model || om_placer_wants_quotes(pricing->service->placer);
+    record.is_solving = pricing->solving.is_running || pricing->modelling.is_running;
+    record.is_stale = record.is_solving || pricing->wants_model ||
+                      om_placer_wants_quotes(pricing->service->placer);
     return record;
 }

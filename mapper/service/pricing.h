@@ -10,11 +10,8 @@ om_pricing *om_pricing_new(om_service *service);
 /* Starts whatever is stale and due. It is cheap enough for every call. */
 void om_pricing_poll(om_pricing *pricing);
 
-/* Takes a model of everything that has been stored so far. */
-void om_pricing_set_model(om_pricing *pricing, om_model *model);
-
-/* Says that observations were stored which the placer's model lacks. */
-void om_pricing_want_model(om_pricing *pricing);
+/* Takes the model of a change to the store, if it has one. Changes must come in order. */
+void om_pricing_follow(om_pricing *pricing, om_store_outcome *outcome);
 
 typedef struct {
     double solves;

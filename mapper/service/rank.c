@@ -72,7 +72,11 @@ bool om_step_rank(om_errand *errand)
                        &errand->error);
     if (!state->input)
         return false;
-    state->rank = om_rank_compute(state->input);
+    om_predict_settings settings = {.cancelled = om_errand_is_cancelled, .context = errand};
+    state->rank = request->predicted ? om_rank_predict(state->input, &settings, &errand->error)
+                                     : om_rank_compute(state->input);
+    if (!state->rank)
+        return false;
     state->machine = request->include_heat_maps ? 0 : state->rank->machine_count;
     state->pager = (om_pager){&oppmap__v1__rank_response__descriptor, LISTS, state, 0};
     return send_page(errand);

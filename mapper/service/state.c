@@ -83,8 +83,10 @@ static bool open_database(om_service *service, om_error *error)
         return false;
     service->placer = om_placer_new(&settings->placer, model);
     om_placer_advance(service->placer, om_clock_seconds());
-    service->observations = om_store_lock(service->store)->records.count;
+    om_store_outcome opened = {.added = om_store_lock(service->store)->records.count,
+                               .model = g_steal_pointer(&model)};
     om_store_unlock(service->store);
+    om_pricing_follow(service->pricing, &opened);
     om_log_info(&service->log, "opened %s, with %d observations", path, service->observations);
     return true;
 }

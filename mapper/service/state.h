@@ -18,6 +18,7 @@ typedef enum {
     OM_SOLVERS,
     OM_READERS,
     OM_PRICERS,
+    OM_MODELLERS,
     OM_POOL_COUNT
 } om_pool;
 

@@ -3,18 +3,12 @@
 #include "service/pricing.h"
 #include "service/rows.h"
 
-/* Models are built on the one writing thread and come back in order, so the last is the newest. */
 static bool publish(om_errand *errand)
 {
     om_store_outcome *outcome = errand->state;
-    om_service *service = errand->service;
-    service->observations += outcome->added - outcome->deleted;
     if (outcome->deleted > 0)
-        om_log_info(&service->log, "deleted %d observations", outcome->deleted);
-    if (outcome->model)
-        om_pricing_set_model(service->pricing, g_steal_pointer(&outcome->model));
-    else if (outcome->added > 0)
-        om_pricing_want_model(service->pricing);
+        om_log_info(&errand->service->log, "deleted %d observations", outcome->deleted);
+    om_pricing_follow(errand->service->pricing, outcome);
     return true;
 }
 

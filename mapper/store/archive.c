@@ -89,13 +89,11 @@ int om_archive_seek(const om_archive *archive, gint64 id)
     return low;
 }
 
-/* A new clock can regroup the near-equal ones, and a new name or an app's first pair can pass a
- * limit on sizes. */
-bool om_archive_may_conflict(const om_archive *archive, const om_archive *added)
+bool om_archive_is_novel(const om_archive *archive, const om_archive *added)
 {
     for (int a = 0; a < added->apps.count; a++) {
         int app = om_names_find(&archive->app_names, om_names_get(&added->app_names, a));
-        if (app < 0 || archive->apps.at[app].has_zero || added->apps.at[a].has_zero ||
+        if (app < 0 || added->apps.at[a].has_zero ||
             added->apps.at[a].has_company > archive->apps.at[app].has_company)
             return true;
     }
@@ -113,6 +111,18 @@ bool om_archive_may_conflict(const om_archive *archive, const om_archive *added)
             if (om_names_find(&archive->app_names, name) < 0)
                 return true;
     }
+    return false;
+}
+
+/* A new clock can regroup the near-equal ones, and a new name or pair can pass a limit on sizes. */
+bool om_archive_may_conflict(const om_archive *archive, const om_archive *added)
+{
+    if (om_archive_is_novel(archive, added))
+        return true;
+    for (int a = 0; a < added->apps.count; a++)
+        if (archive->apps.at[om_names_find(&archive->app_names, om_names_get(&added->app_names, a))]
+                .has_zero)
+            return true;
     return false;
 }
 

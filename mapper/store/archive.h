@@ -52,6 +52,9 @@ om_observation om_archive_get(const om_archive *archive, int index, const char *
 /* The index of the first record whose id is `id` or more. */
 int om_archive_seek(const om_archive *archive, gint64 id);
 
+/* Whether `added` has a name, a clock or an app's first pair that the archive lacks, or a 0. */
+bool om_archive_is_novel(const om_archive *archive, const om_archive *added);
+
 /* Whether any of `added` could be at odds with a record other than the first of its app. */
 bool om_archive_may_conflict(const om_archive *archive, const om_archive *added);
 

@@ -25,7 +25,7 @@ static bool play(player *state, const om_archive *archive, int index, int line, 
     return state->sink.add(state->sink.context, &observation, error);
 }
 
-static bool play_all(const void *context, om_observation_sink sink, om_error *error)
+static bool play_all(void *context, om_observation_sink sink, om_error *error)
 {
     const om_replay *replay = context;
     const om_archive *archive = replay->archive;
@@ -57,14 +57,20 @@ static void add_names(om_keys *names, const om_keys *source)
         om_names_add(names, om_names_get(source, id));
 }
 
-om_stored_profiles om_replay_profiles(om_replay *replay)
+const om_keys *om_replay_begin(void *context)
 {
+    om_replay *replay = context;
     add_names(&replay->machine_names, &replay->archive->machine_names);
     if (replay->added)
         add_names(&replay->machine_names, &replay->added->rows.machine_names);
+    return &replay->machine_names;
+}
+
+om_stored_profiles om_replay_profiles(om_replay *replay)
+{
     return (om_stored_profiles){.name = replay->added ? replay->added->columns->path : replay->name,
                                 .machines = &replay->archive->machines,
-                                .machine_names = &replay->machine_names,
+                                .begin = om_replay_begin,
                                 .read = play_all,
                                 .context = replay};
 }

@@ -12,8 +12,10 @@ typedef struct {
     om_keys machine_names;       /* starts zeroed */
 } om_replay;
 
-/* The replay must outlive the result. */
+/* The replay must outlive the result, which touches the archive's rows only once it has begun. */
 om_stored_profiles om_replay_profiles(om_replay *replay);
+
+const om_keys *om_replay_begin(void *context);
 
 void om_replay_clear(om_replay *replay);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(om_replay, om_replay_clear)

@@ -56,18 +56,35 @@ void om_store_unlock(om_store *store)
     pthread_rwlock_unlock(&store->lock);
 }
 
-static om_input *build_input(om_replay *replay, om_sources sources, om_error *error)
+typedef struct {
+    om_replay replay;
+    om_store *store;
+    bool is_locked;
+} late_replay;
+
+static const om_keys *lock_and_begin(void *context)
 {
-    om_stored_profiles stored = om_replay_profiles(replay);
-    sources.stored = &stored;
-    return om_input_from(&sources, error);
+    late_replay *late = context;
+    om_store_lock(late->store);
+    late->is_locked = true;
+    return om_replay_begin(&late->replay);
 }
 
+/* The caller's own tables can take seconds to read, and writes must not wait for that. */
 om_input *om_store_input(om_store *store, om_sources sources, om_error *error)
 {
-    g_auto(om_replay) replay = {.archive = om_store_lock(store), .name = NAME};
-    om_input *input = build_input(&replay, sources, error);
+    late_replay late = {{.archive = &store->archive, .name = NAME}, store, false};
+    g_auto(om_cluster) machines = {0};
+    om_cluster_copy_machines(&machines, &om_store_lock(store)->machines);
     om_store_unlock(store);
+    om_stored_profiles stored = om_replay_profiles(&late.replay);
+    stored.machines = &machines;
+    stored.begin = lock_and_begin;
+    sources.stored = &stored;
+    om_input *input = om_input_from(&sources, error);
+    if (late.is_locked)
+        om_store_unlock(store);
+    om_replay_clear(&late.replay);
     return input;
 }
 
@@ -89,7 +106,8 @@ static bool check(const om_archive *archive, const om_batch *added, bool may_ski
     bool skips = may_skip && added && archive->records.count > FEW_RECORDS &&
                  !om_archive_may_conflict(archive, &added->rows);
     g_auto(om_replay) replay = {archive, NAME, added, .only_first_of_each_app = skips};
-    g_autoptr(om_input) input = build_input(&replay, (om_sources){0}, error);
+    om_stored_profiles stored = om_replay_profiles(&replay);
+    g_autoptr(om_input) input = om_input_from(&(om_sources){.stored = &stored}, error);
     if (!input || skips)
         return input;
     *model = om_model_new(g_steal_pointer(&input), error);
@@ -178,6 +196,8 @@ bool om_store_apply(om_store *store, const om_store_change *change, om_store_out
 
     om_ints deleted = {0};
     find_deleted(archive, &rest, &deleted);
+    outcome->is_novel = rest.machines || deleted.count > 0 ||
+                        (rest.added && om_archive_is_novel(archive, &rest.added->rows));
     bool succeeded = (!rest.machines && !rest.added && deleted.count == 0) ||
                      commit(store, &rest, &deleted, &outcome->model, error);
     g_free(deleted.at);

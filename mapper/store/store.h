@@ -26,6 +26,7 @@ typedef struct {
 typedef struct {
     int added, deleted;
     bool is_duplicate;
+    bool is_novel; /* it did more than add rates for the apps and clocks that were known */
     om_model
         *model; /* for the caller to release; NULL if the change could be checked without one */
 } om_store_outcome;

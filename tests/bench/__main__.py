@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from bench import operating, service
+from bench.prediction import prediction
 from bench.solver import SolverBench
 
 
@@ -26,6 +27,7 @@ PARTS = {
     "online": service.quality,
     "endurance": service.endurance,
     "calls": service.calls,
+    "prediction": prediction,
 }
 
 

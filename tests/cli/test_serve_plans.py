@@ -2,6 +2,7 @@
 
 import random
 import re
+import shutil
 import time
 
 import grpc
@@ -11,7 +12,7 @@ from serving import Code, refusal
 from support.model import Model
 from support.program import DONE, EXAMPLE, FAILED, UNPLACED, USAGE, as_json, as_rows, run
 from support.service import rows_of
-from support.tables import expand_hosts, write_folder
+from support.tables import expand_hosts, read_table, write_folder
 from support.tiny import add_rules, write_tiny
 
 ENDLESS = {"solver": "SOLVER_SEARCH", "gap": 0, "time_limit_seconds": 600}
@@ -178,3 +179,46 @@ def test_sigterm_lets_a_plan_finish_and_takes_no_more(serve, paper):
     refusal(service, "Rank", Code.UNAVAILABLE)
     assert sum(len(page.jobs) for page in call) == 1000
     assert service.process.wait(30) == 0
+
+
+@pytest.fixture
+def sparse(paper, tmp_path):
+    """`paper`, with most pairs and one app's rows on one type hidden."""
+    rng = random.Random(1)
+    rows = [
+        row
+        for row in read_table(paper / "profiles.csv")
+        if (not row["corunners"] or rng.random() < 0.2)
+        and (row["app"], row["machine"]) != ("app3", "type0")
+    ]
+    return write_folder(shutil.copytree(paper, tmp_path / "sparse"), profiles=rows)
+
+
+def test_predictions_travel_with_plans_and_ranks(serve, sparse):
+    server = "--server", serve("--load", sparse).address
+    for command, *options in [("plan",), ("plan", "--measured-only"), ("rank", "--predicted")]:
+        arguments = command, sparse, "--format=json", *options
+        assert printed(*arguments, *server) == printed(*arguments)
+    assert as_json("plan", *server)["summary"]["predicted_tasks"] > 0
+
+
+def test_online_answers_use_predictions_and_keep_floors_at_their_low_end(serve, sparse):
+    def seats(service, **job):
+        service.wait_for_prices()
+        definition = {"job": "j", "app": "app3"} | job
+        return service.call("Place", definition=definition, candidates=["t0n1"], dry_run=True).seats
+
+    plain = serve("--load", sparse, "--measured-only")
+    assert not seats(plain)
+    plain.kill()
+    service = serve("--load", sparse)
+    [seat] = seats(service)
+    write_folder(sparse, queries="app,machine\napp3,type0\n")
+    [cell] = as_rows("predict", sparse, sparse / "queries.csv")
+    low = seat.speed * float(cell["low"]) / float(cell["rate"])
+    assert seat.is_predicted and low < seat.speed
+    assert seats(service, min_speed=low * 0.999) and not seats(service, min_speed=low * 1.001)
+
+    row = {"app": "app3", "machine": "type0", "mhz": seat.mhz, "ips": 0}
+    service.call("IngestObservations", observations=[row])
+    assert not service.call("Place", job="job3", candidates=["t0n1"]).seats

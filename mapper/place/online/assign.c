@@ -11,7 +11,7 @@ static void note_start(om_placer *placer, const om_live_job *job, int tasks)
     while (i < placer->starts.count && placer->starts.at[i].job != job->name)
         i++;
     if (i == placer->starts.count)
-        om_vector_push(placer->starts, (om_plan_member){.job = job->name});
+        om_vector_push(placer->starts, (om_start){.job = job->name});
     placer->starts.at[i].tasks += tasks;
 }
 
@@ -151,8 +151,12 @@ om_assignment om_placer_assign(om_placer *placer, const om_heartbeat *heartbeat)
             om_node_refresh(placer, node);
         }
     }
-    for (int i = 0; i < placer->starts.count; i++)
-        placer->starts.at[i].speed = om_node_speed(
-            placer, node, om_job_get(placer, placer->starts.at[i].job), node->mhz, false);
+    for (int i = 0; i < placer->starts.count; i++) {
+        om_start *each = &placer->starts.at[i];
+        om_seat seat =
+            om_node_describe(placer, node, om_job_get(placer, each->job), node->mhz, false);
+        each->speed = seat.speed;
+        each->is_predicted = seat.is_predicted;
+    }
     return (om_assignment){placer->starts.at, placer->starts.count, node->mhz, reason};
 }

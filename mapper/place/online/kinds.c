@@ -33,23 +33,27 @@ static GBytes *make_key(const om_kind *kind, const char *own_job)
     return g_byte_array_free_to_bytes(key);
 }
 
-/* The best solo speed on the machine types that have nodes, which is what speeds are shares of. */
+/* The best measured solo speed on the machine types that have nodes, which is what speeds are
+ * shares of. */
 static double best_speed(const om_placer *placer, int app)
 {
     const om_rates *rates = placer->model->rates;
     const om_profile *profile = &rates->input->profile;
     double best = 0;
     for (int s = 0; s < profile->settings.count; s++)
-        if (placer->nodes_of_machine[profile->settings.at[s].machine] > 0)
+        if (placer->nodes_of_machine[profile->settings.at[s].machine] > 0 &&
+            !rates->settings[s].apps[app].has_predicted_solo)
             best = MAX(best, rates->settings[s].apps[app].solo);
-    return best > 0 ? best : 1;
+    return best;
 }
 
 static void pose(om_placer *placer, om_kind *kind)
 {
     int app = om_names_find(&placer->model->input->cluster.app_names, kind->app);
+    double best = app >= 0 ? best_speed(placer, app) : 0;
     kind->is_profiled = app >= 0;
-    kind->speed_scale = app >= 0 ? 1 / best_speed(placer, app) : 1;
+    kind->is_measured = best > 0;
+    kind->speed_scale = best > 0 ? 1 / best : 1;
     bool counts_rate = placer->settings.goal.objective == OM_OBJECTIVE_IPS && app >= 0;
     double unit = counts_rate ? placer->model->rates->best_rate[app] : kind->speed_scale;
     for (int c = 2 * kind->id; c < 2 * kind->id + 2; c++) {

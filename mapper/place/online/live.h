@@ -33,6 +33,7 @@ typedef struct {
     int holders;
 
     bool is_profiled;
+    bool is_measured;   /* on a type that has nodes; none is placed on predictions alone */
     double speed_scale; /* from the model's speeds to shares of the best on the types with nodes */
     int quote;
 
@@ -208,7 +209,7 @@ struct om_placer {
     gint64 tickets;
 
     om_offers offers, finds;
-    OM_VECTOR(om_plan_member) starts;
+    OM_VECTOR(om_start) starts;
     OM_VECTOR(om_seat) seats;
     GString *reason;
 };
@@ -380,9 +381,9 @@ bool om_node_is_sound(const om_placer *placer, const om_live_node *node);
 /* The clock for what a node runs, with one more task of `added` unless that is NULL. */
 int om_node_best_mhz(const om_placer *placer, const om_live_node *node, const om_live_job *added);
 
-/* Of a job's task at that clock, on the same terms. */
-double om_node_speed(const om_placer *placer, const om_live_node *node, const om_live_job *job,
-                     int mhz, bool is_added);
+/* What a job's task gets at that clock, on the same terms. It has no score. */
+om_seat om_node_describe(const om_placer *placer, const om_live_node *node, const om_live_job *job,
+                         int mhz, bool is_added);
 
 /* Puts one task on a node that would take it, and sets the node's clock. */
 void om_node_seat(om_placer *placer, om_live_node *node, om_live_job *job, om_stay task);

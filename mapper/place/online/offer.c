@@ -108,7 +108,7 @@ om_rule om_group_offer(om_placer *placer, om_open_group *group, int task_class, 
         return OM_RULE_STATE;
     if (kind->rules.slots > group->free_slots)
         return OM_RULE_SLOTS;
-    if (!kind->is_profiled)
+    if (!kind->is_measured)
         return OM_RULE_CANNOT_RUN;
 
     om_share shares[OM_MAX_SLOTS];
@@ -143,7 +143,7 @@ om_room om_node_room(const om_placer *placer, const om_live_node *node, const om
                      int most)
 {
     const om_kind *kind = job->kind;
-    if (!kind->is_profiled || !om_kind_suits(kind, node->site))
+    if (!kind->is_measured || !om_kind_suits(kind, node->site))
         return (om_room){0};
     om_share tasks = {om_job_class(job, node), MIN(most, node->slots / kind->rules.slots)};
     om_clocking clocking = {0};
@@ -198,8 +198,8 @@ int om_node_best_mhz(const om_placer *placer, const om_live_node *node, const om
                                : clocking.setting);
 }
 
-double om_node_speed(const om_placer *placer, const om_live_node *node, const om_live_job *job,
-                     int mhz, bool is_added)
+om_seat om_node_describe(const om_placer *placer, const om_live_node *node, const om_live_job *job,
+                         int mhz, bool is_added)
 {
     om_share shares[OM_MAX_SLOTS];
     double speeds[OM_MAX_SLOTS];
@@ -207,11 +207,15 @@ double om_node_speed(const om_placer *placer, const om_live_node *node, const om
     mix.setting = om_profile_nearest_setting(&placer->model->input->profile, mix.node_class, mhz);
     om_score score;
     if (mix.size <= 0 || mix.setting < 0 || om_problem_score(&placer->problem, mix, &score, speeds))
-        return NAN;
+        return (om_seat){node->name, mhz, .speed = NAN};
     int member = 0;
     while (shares[member].id != om_job_class(job, node))
         member++;
-    return speeds[member] * job->kind->speed_scale;
+    for (int i = 0; i < mix.size; i++)
+        shares[i].id = placer->problem.tasks.at[shares[i].id].shape.app;
+    return (om_seat){
+        node->name, mhz, speeds[member] * job->kind->speed_scale,
+        om_rates_is_predicted(placer->model->rates, mix.setting, shares, mix.size, member), 0};
 }
 
 void om_node_seat(om_placer *placer, om_live_node *node, om_live_job *job, om_stay task)

@@ -6,20 +6,14 @@ enum {
     WINDOW = 2048 /* of groups */
 };
 
-static void add_seat(om_placer *placer, const om_live_node *node, const om_live_job *job,
-                     double score)
-{
-    int mhz = om_node_best_mhz(placer, node, job);
-    om_vector_push(placer->seats,
-                   (om_seat){node->name, mhz, om_node_speed(placer, node, job, mhz, true), score});
-}
-
 static void list_seats(om_placer *placer, int limit)
 {
     for (int i = 0; i < placer->finds.count && placer->seats.count < limit; i++) {
         const om_offer *offer = &placer->finds.at[i];
-        add_seat(placer, offer->node, offer->job, offer->score);
-        om_seat like = placer->seats.at[placer->seats.count - 1];
+        om_seat like = om_node_describe(placer, offer->node, offer->job,
+                                        om_node_best_mhz(placer, offer->node, offer->job), true);
+        like.score = offer->score;
+        om_vector_push(placer->seats, like);
         for (om_live_node *node = offer->node;
              placer->seats.count < limit && (node = om_seats_next(placer, offer, node));) {
             like.node = node->name;
@@ -44,9 +38,7 @@ static bool hand_out_booked(om_placer *placer, om_live_job *job, const om_seat_r
         om_live_node *node = ((om_tenant *)link->data)->node;
         if (!is_candidate(request, node) || !om_node_is_sound(placer, node))
             continue;
-        om_vector_push(placer->seats,
-                       (om_seat){node->name, node->mhz,
-                                 om_node_speed(placer, node, job, node->mhz, false), 0});
+        om_vector_push(placer->seats, om_node_describe(placer, node, job, node->mhz, false));
         if (!request->is_dry_run)
             om_stay_add(placer, node, job, (om_stay){.promised = 1, .booked = -1});
         return true;

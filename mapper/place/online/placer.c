@@ -167,7 +167,7 @@ om_quotes *om_placer_request_quotes(om_placer *placer)
     request_nodes(placer, quotes);
     for (int id = 0; id < placer->kinds.count; id++) {
         const om_kind *kind = placer->kinds.at[id];
-        if (kind && kind->is_profiled && kind->tasks > 0)
+        if (kind && kind->is_measured && kind->tasks > 0)
             om_quotes_add_demand(quotes,
                                  (om_demand){.terms = om_kind_terms(placer, kind),
                                              .app = placer->problem.tasks.at[2 * id].shape.app,

@@ -12,7 +12,8 @@
 typedef struct om_placer om_placer;
 
 typedef struct {
-    /* Of these it uses the objective, the power cap, power_down and max_slowdown. */
+    /* Of these it uses the objective, the power cap, power_down and max_slowdown.
+     * measured_only is for whoever builds its models. */
     om_plan_settings goal;
     double lease_seconds;   /* for which a task that was handed out counts without being reported */
     double silence_seconds; /* after which a node is taken to be down */
@@ -91,7 +92,14 @@ typedef struct {
 } om_heartbeat;
 
 typedef struct {
-    const om_plan_member *starts;
+    const char *job;
+    int tasks;
+    double speed;
+    bool is_predicted;
+} om_start;
+
+typedef struct {
+    const om_start *starts;
     int start_count;
     int mhz;
     const char *reason; /* why a free slot stays free though tasks wait; or NULL */
@@ -111,6 +119,7 @@ typedef struct {
     const char *node;
     int mhz;
     double speed;
+    bool is_predicted;
     double score;
 } om_seat;
 
