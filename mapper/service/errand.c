@@ -65,7 +65,8 @@ static void run(om_work *work)
 
 static void submit(om_errand *errand)
 {
-    errand->workers = errand->service->pools[errand->pool];
+    bool defers = errand->first_pool == OM_SOLVERS && errand->service->is_busy;
+    errand->workers = errand->service->pools[defers ? OM_IDLE_SOLVERS : errand->pool];
     om_workers_submit(errand->workers, &errand->work);
 }
 

@@ -9,6 +9,7 @@
 #include "service/routes.h"
 
 static const struct timeval TICK = {.tv_usec = 50000};
+static const double BUSY_CALLS_PER_TICK = 50;
 static const double SECONDS_PER_DAY = 86400;
 
 om_service_settings om_service_default_settings(void)
@@ -95,8 +96,12 @@ static bool start_workers(om_service *service, om_error *error)
 {
     for (om_pool pool = 0; pool < OM_POOL_COUNT; pool++) {
         /* With two or more, a short plan gets past a long one. */
-        int threads = pool == OM_SOLVERS ? CLAMP((int)g_get_num_processors() - 1, 2, 8) : 1;
-        service->pools[pool] = om_workers_new(service->loop, threads, error);
+        int threads = pool == OM_SOLVERS || pool == OM_IDLE_SOLVERS
+                          ? CLAMP((int)g_get_num_processors() - 1, 2, 8)
+                          : 1;
+        service->pools[pool] =
+            om_workers_new(service->loop, threads,
+                           pool == OM_IDLE_SOLVERS ? OM_ONLY_IF_IDLE : OM_LOW_PRIORITY, error);
         if (!service->pools[pool])
             return false;
     }
@@ -114,6 +119,9 @@ static void tick(evutil_socket_t none, short events, void *context)
         om_log_warning(&service->log, "%d nodes have fallen silent, which makes %d",
                        silent - service->silent_nodes, silent);
     service->silent_nodes = silent;
+    double calls = om_metrics_call_count(service->metrics);
+    service->is_busy = calls - service->calls_at_tick >= BUSY_CALLS_PER_TICK;
+    service->calls_at_tick = calls;
     om_pricing_poll(service->pricing);
     om_log_catch_up(&service->log);
 }

@@ -16,6 +16,7 @@
 typedef enum {
     OM_WRITERS,
     OM_SOLVERS,
+    OM_IDLE_SOLVERS, /* take over while there are many other calls to answer */
     OM_READERS,
     OM_PRICERS,
     OM_MODELLERS,
@@ -45,7 +46,8 @@ typedef struct {
     int queued[OM_POOL_COUNT]; /* calls that wait for each, or are with it */
     size_t queued_bytes;
     GQueue paused; /* calls that wait for their clients to read */
-    bool is_draining;
+    double calls_at_tick;
+    bool is_busy, is_draining;
     atomic_bool is_hurried; /* solves must end with what they have */
 
     om_gate *gate;

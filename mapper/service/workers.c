@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "place/lp/lp.h"
-#include "service/give_way.h"
 
 struct om_workers {
     OM_VECTOR(pthread_t) threads;
+    om_deference deference;
     int bell;
     struct event *on_bell;
 
@@ -35,7 +35,7 @@ static om_work *take(om_workers *workers)
 static void *labour(void *context)
 {
     om_workers *workers = context;
-    om_give_way();
+    om_give_way(workers->deference);
     for (om_work *work; (work = take(workers));) {
         work->run(work);
         pthread_mutex_lock(&workers->lock);
@@ -65,9 +65,11 @@ static void answer_bell(evutil_socket_t bell, short events, void *context)
     hand_back(finished);
 }
 
-om_workers *om_workers_new(struct event_base *loop, int threads, om_error *error)
+om_workers *om_workers_new(struct event_base *loop, int threads, om_deference deference,
+                           om_error *error)
 {
     om_workers *workers = g_new0(om_workers, 1);
+    workers->deference = deference;
     pthread_mutex_init(&workers->lock, NULL);
     pthread_cond_init(&workers->has_news, NULL);
     workers->bell = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);

@@ -6,6 +6,7 @@
 #include <event2/event.h>
 
 #include "base/error.h"
+#include "service/give_way.h"
 
 typedef struct om_workers om_workers;
 typedef struct om_work om_work;
@@ -17,7 +18,8 @@ struct om_work {
     bool is_queued;
 };
 
-om_workers *om_workers_new(struct event_base *loop, int threads, om_error *error);
+om_workers *om_workers_new(struct event_base *loop, int threads, om_deference deference,
+                           om_error *error);
 
 /* Waits for the work that runs, and calls `done` for that and for what never ran. Takes NULL. */
 void om_workers_free(om_workers *workers);

@@ -90,34 +90,31 @@ def throughput(scratch: Path, seed: int) -> None:
 def latency(scratch: Path, seed: int) -> None:
     heading("Assign 10,000 times a second", "Load", "Meanwhile", "p50", "p99", "Longest", "Target")
     large = _cluster(scratch, seed, "paper", 500_000, 1)
-    files = {
-        table: {"content": (large / f"{table}.csv").read_bytes()} for table in ("nodes", "jobs")
-    }
-    search = {"solver": "SOLVER_SEARCH", "gap": 0, "time_limit_seconds": 3}
-    meanwhile: dict[str, dict[str, object]] = {
-        "nothing": {},
-        "searches over a million tasks": {"files": files, "settings": search},
-        "plans of a million tasks, each task streamed": {"files": files, "include_tasks": True},
+    meanwhile: dict[str, list[object]] = {
+        "nothing": [],
+        "searches over a million tasks": [large, "--solver=search", "--gap=0", "--time-limit=3"],
+        "plans of a million tasks, each task streamed": [large, "--format=csv"],
     }
     for load in 2, 0.8:
         folder = _cluster(scratch, seed, "paper", 10_000, load)
-        for name, fields in meanwhile.items():
-            with serving("--load", folder) as service, _planning(service, fields):
+        for name, options in meanwhile.items():
+            with serving("--load", folder) as service, _planning(service, options):
                 result = _beat(service.address, folder, 100_000, 10_000)
             times = [duration(result[key]) for key in ("p50", "p99", "most")]
             row(f"{load:.0%}", name, *times, verdict("1 ms", result["p99"] < 1e-3))
 
 
 @contextmanager
-def _planning(service: Service, fields: dict[str, object]) -> Iterator[None]:
-    """One plan after another, unless there are no fields. Its pages are read but not parsed."""
+def _planning(service: Service, options: list[object]) -> Iterator[None]:
+    """One plan after another, if there are options. Their client would be on another machine, so
+    here it gets only the time that is idle."""
     is_over = threading.Event()
-    plan = service.channel.unary_stream("/oppmap.v1.Mapper/Plan")
-    request = service.request("Plan", **fields).SerializeToString()
+    command = ["chrt", "--idle", 0, PROGRAM, "plan", "--server", service.address, *options]
 
     def repeat() -> None:
-        while fields and not is_over.is_set():
-            sum(map(len, plan(request)))
+        while options and not is_over.is_set():
+            quiet = subprocess.DEVNULL
+            subprocess.run(list(map(str, command)), stdout=quiet, stderr=quiet, check=True)
 
     with ThreadPoolExecutor() as pool:
         planner = pool.submit(repeat)
