@@ -21,6 +21,8 @@ static inline void *om_vector_grown(void *at, int *capacity, int needed, size_t 
     return g_realloc_n(at, *capacity, size);
 }
 
+// NOLINTBEGIN(bugprone-sizeof-expression): elements may be pointers
+
 /* Adds `extra` elements that are not initialised, and gives the address of the first. */
 #define om_vector_extend(v, extra)                                                                 \
     ((v).at = om_vector_grown((v).at, &(v).capacity, (v).count + (extra), sizeof *(v).at),         \
@@ -36,6 +38,8 @@ static inline void *om_vector_grown(void *at, int *capacity, int needed, size_t 
 
 #define om_vector_sort(v, compare)                                                                 \
     ((v).count > 1 ? qsort((v).at, (v).count, sizeof *(v).at, compare) : (void)0)
+
+// NOLINTEND(bugprone-sizeof-expression)
 
 typedef OM_VECTOR(int) om_ints;
 typedef OM_VECTOR(double) om_doubles;

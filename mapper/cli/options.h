@@ -72,8 +72,8 @@ typedef struct {
     size_t own_size;
     void (*set_defaults)(void *own);        /* NULL if they are all zero */
     bool (*skips_operand)(const void *own); /* NULL if it always takes its operand */
-    /* Each returns the exit status. One that runs alone takes no DIR, and checks its own operands.
-     */
+    /* Each returns the exit status. One that runs alone takes no DIR, and checks its own
+     * operands. */
     int (*run)(const om_arguments *arguments, const om_input *input);
     int (*run_on_server)(const om_arguments *arguments, om_client *client);
     int (*run_alone)(const om_arguments *arguments);

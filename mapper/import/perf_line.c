@@ -23,8 +23,8 @@ static bool is_in_name(char c)
     return g_ascii_isalnum(c) || (c && strchr("_-./:", c));
 }
 
-/* Finds an event that we use, as in name, name:u or pmu/name/u. Returns where it starts, or NULL.
- */
+/* Finds an event that we use, as in name, name:u or pmu/name/u. Returns where it starts, or
+ * NULL. */
 static char *find_event(char *text, om_perf_line *line)
 {
     size_t limit = strcspn(text, "#");

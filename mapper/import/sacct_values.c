@@ -55,8 +55,8 @@ double om_sacct_scaled(const char *text, double step)
     return om_import_number(copy) * pow(step, (double)(prefix - prefixes + 1));
 }
 
-/* Slurm keeps kHz, and its versions print 2 GHz as 2000000, 2M or 2G. Only one reading is a clock.
- */
+/* Slurm keeps kHz, and its versions print 2 GHz as 2000000, 2M or 2G. Only one reading is a
+ * clock. */
 double om_sacct_mhz(const char *text)
 {
     double mhz = om_sacct_scaled(text, 1000);

@@ -1,5 +1,5 @@
-/* Hands the places that a coarse layout gives a class to the fine classes that were merged in it.
- */
+/* Hands the places that a coarse layout gives a class to the fine classes that were merged in
+ * it. */
 #include <oppmap/limits.h>
 #include <stdlib.h>
 

@@ -71,8 +71,8 @@ static double speed_to_beat(const om_problem *problem, const om_layout *layout)
                                     : slowest;
 }
 
-/* Moves tasks only if that raises the slowest by `least_rise`, and else just seats the newcomers.
- */
+/* Moves tasks only if that raises the slowest by `least_rise`, and else just seats the
+ * newcomers. */
 static double bisect_if_it_pays(const om_problem *problem, om_run *run, double least_rise,
                                 om_layout *layout)
 {

@@ -144,8 +144,8 @@ static void merge_like_tasks(om_merge *merge, int class_count)
                             levels[fine->tasks.at[relatives[i].fine].level]);
 }
 
-/* Gives each coarse class the rules that all its tasks share. Lists the requirements that remain.
- */
+/* Gives each coarse class the rules that all its tasks share. Lists the requirements that
+ * remain. */
 static void relax_rules(om_merge *merge, om_ints *requirements)
 {
     om_problem *coarse = &merge->coarse;

@@ -186,8 +186,8 @@ static void use_search_alone(om_optimizer *state)
     }
 }
 
-/* Does what needs no further moves: seats the newcomers well or, to place more, turns others out.
- */
+/* Does what needs no further moves: seats the newcomers well or, to place more, turns others
+ * out. */
 static void settle_in(om_optimizer *state, om_board *board)
 {
     if (state->problem->terms.goal == OM_GOAL_COUNT) {

@@ -28,8 +28,8 @@ void om_optimizer_complete(om_optimizer *state, om_board *board);
 
 /* The steps that use the LP. Each does nothing where the LP is too large or has failed. */
 
-/* Solves it, for the problem as it is if `exactly`, and else for a relaxation, and takes its bound.
- */
+/* Solves it, for the problem as it is if `exactly`, and else for a relaxation, and takes its
+ * bound. */
 void om_optimizer_relax(om_optimizer *state, bool exactly, double share_of_time);
 
 /* Returns whether searching could still pay. */

@@ -8,8 +8,8 @@
 
 static void judge(om_plan_summary *summary, const om_solver *solver, const om_answer *answer)
 {
-    /* The two are summed in different orders, so rounding may put the bound a hair past the value.
-     */
+    /* The two are summed in different orders, so rounding may put the bound a hair past the
+     * value. */
     double value = summary->value;
     bool is_least = summary->objective == OM_OBJECTIVE_ENERGY;
     bool is_rounding = fabs(answer->bound - value) <= 1e-9 * value;

@@ -36,8 +36,8 @@ struct om_plan {
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_plan, om_plan_free)
 
-/* Scores a placement. Takes it, and the floors. The notes are left open, without their last NULL.
- */
+/* Scores a placement. Takes it, and the floors. The notes are left open, without their last
+ * NULL. */
 om_plan *om_plan_new(const om_rates *rates, const om_plan_settings *settings, om_layout placement,
                      double *floors);
 

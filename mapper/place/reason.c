@@ -80,8 +80,8 @@ static om_rule try_stack(om_board *board, int stack, int task_class)
     return closest;
 }
 
-/* The move limit or the pins, if it is they that keep a task from taking the place of lower ones.
- */
+/* The move limit or the pins, if it is they that keep a task from taking the place of lower
+ * ones. */
 static om_rule try_preempting(om_board *board, int stack, int task_class)
 {
     const om_problem *problem = board->problem;

@@ -1,5 +1,5 @@
-/* Why tasks are unplaced: whether they can never fit or only not now, and which rule blocks them.
- */
+/* Why tasks are unplaced: whether they can never fit or only not now, and which rule blocks
+ * them. */
 #ifndef OM_PLACE_REASON_H
 #define OM_PLACE_REASON_H
 
@@ -16,8 +16,8 @@ om_reason *om_reasons(const om_solver *solver, const om_layout *placement, const
 
 const char *om_reason_text(om_reason reason);
 
-/* The rule that the drafted change breaks, given its edits' worst `scored` rule; or OM_RULE_NONE.
- */
+/* The rule that the drafted change breaks, given its edits' worst `scored` rule; or
+ * OM_RULE_NONE. */
 om_rule om_reason_against_change(om_board *board, om_rule scored);
 
 #endif

@@ -1,5 +1,5 @@
-/* The stages of a solve: pose the problem, admit tasks, then pursue the objective under a policy.
- */
+/* The stages of a solve: pose the problem, admit tasks, then pursue the objective under a
+ * policy. */
 #ifndef OM_PLACE_SOLVER_H
 #define OM_PLACE_SOLVER_H
 

@@ -17,8 +17,8 @@ void om_answer_clear(om_answer *answer)
     g_free(answer->floors);
 }
 
-/* Improves `layout` for the problem's goal. Returns the bound, or NaN if no valid layout was found.
- */
+/* Improves `layout` for the problem's goal. Returns the bound, or NaN if no valid layout was
+ * found. */
 static double improve(const om_problem *problem, om_run *run, om_layout *layout)
 {
     g_auto(om_outcome) best = {.objective = -INFINITY};

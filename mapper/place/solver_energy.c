@@ -1,5 +1,5 @@
-/* The energy objective: find what each job gets in the fastest plan, then save watts within that.
- */
+/* The energy objective: find what each job gets in the fastest plan, then save watts within
+ * that. */
 #include "base/error.h"
 #include "place/board.h"
 #include "place/energy.h"
@@ -10,8 +10,8 @@
 static const double DRIFT = 0.02;
 
 /* Noise in the profiles carries mixes across the slowdown limits, and opens up savings that are
- * gone with the next measurement. Moves must beat these: in all, or as a share of a task for each.
- */
+ * gone with the next measurement. Moves must beat these: in all, or as a share of a task for
+ * each. */
 static const double NOISE_IN_ALL = 0.01;
 static const double NOISE_PER_MOVE = 0.2;
 
@@ -70,8 +70,8 @@ static void stay_unless_it_pays(om_solver *solver, om_problem *problem, om_pursu
         om_layout_copy(layout, staying);
 }
 
-/* From the answer's placement, finds the one that draws the least for its speed within the floors.
- */
+/* From the answer's placement, finds the one that draws the least for its speed within the
+ * floors. */
 static bool save_energy(om_solver *solver, om_pursuit how, om_answer *answer)
 {
     g_auto(om_problem) jobs = {0};
@@ -122,8 +122,8 @@ static bool save_energy_from_current(om_solver *solver, om_pursuit how, om_answe
     return save_energy(solver, how, answer);
 }
 
-/* The fastest plan may itself lower clocks by more than is allowed, and its speeds be out of reach.
- */
+/* The fastest plan may itself lower clocks by more than is allowed, and its speeds be out of
+ * reach. */
 static bool save_energy_within_clock_rule(om_solver *solver, om_pursuit how, om_answer *answer)
 {
     g_auto(om_problem) problem = {0};

@@ -64,7 +64,10 @@ static void read_value(om_table *table, om_observation *observation)
     int unit = OM_FIELD_IPS;
     while (om_table_at(table, unit).column_number == 0)
         unit++;
-    om_table_fail(table, unit, "the cell is empty; write 0 for cannot run, or drop the row");
+    bool has_choice =
+        unit < OM_FIELD_SECONDS && om_table_at(table, OM_FIELD_SECONDS).column_number > 0;
+    om_table_fail(table, unit, "%s; write 0 for cannot run, or drop the row",
+                  has_choice ? "none of ips, rate and seconds is given" : "the cell is empty");
 }
 
 static int read_corunners(om_table *table, const char **names)

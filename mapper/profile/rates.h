@@ -56,8 +56,8 @@ struct om_rates {
 
     bool has_predictions;
     bool has_too_many_apps, has_too_many_pairs, was_fit_cancelled; /* why less is predicted */
-    /* Twins at the cautious ends of the intervals; NULL if not asked for, or nothing is predicted.
-     */
+    /* Twins at the cautious ends of the intervals; NULL if not asked for, or nothing is
+     * predicted. */
     om_rates *slow;       /* for floors */
     om_rates *unhindered; /* for watts under a cap, as a task that is slowed less draws more */
 };

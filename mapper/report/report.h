@@ -28,8 +28,8 @@ void om_report_suggestions(const om_output *output, const om_suggestions *sugges
 
 /* Parts that several reports have. */
 
-/* Prints and frees `sections`. A page also gets the opportunity factors and heat maps after them.
- */
+/* Prints and frees `sections`. A page also gets the opportunity factors and heat maps after
+ * them. */
 void om_report_with_rank(const om_output *output, om_rank *rank, om_sections *sections);
 
 /* For a list of texts that ends with NULL. */

@@ -12,8 +12,8 @@ enum {
 typedef struct {
     FILE *stream;
     OM_VECTOR(char) bytes;
-    /* A plan has few distinct speeds, and formatting them again and again would be most of a run.
-     */
+    /* A plan has few distinct speeds, and formatting them again and again would be most of a
+     * run. */
     struct {
         double number;
         int length;

@@ -119,8 +119,8 @@ om_web *om_web_new(struct event_base *loop, const char *address, const om_gate *
                     .listener = listener,
                     .sweeper = om_listener_sweeper(loop, sweep, web),
                     .visitors.tls = gate->web_tls};
-    /* Accepted sockets inherit it. TLS writes a reply in pieces, which would wait for each other.
-     */
+    /* Accepted sockets inherit it. TLS writes a reply in pieces, which would wait for each
+     * other. */
     setsockopt(evconnlistener_get_fd(listener), IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     evhttp_set_max_headers_size(web->http, OM_RPC_MOST_HEADER_BYTES);
     evhttp_set_max_body_size(web->http, OM_WEB_MOST_BODY_BYTES);

@@ -14,8 +14,8 @@ const om_method *om_calls_bind(om_service *service);
 const char *om_calls_name(int method);
 int om_calls_count(void);
 
-/* Those that are answered at once. Each fills in the reply, from the service's arena, or `error`.
- */
+/* Those that are answered at once. Each fills in the reply, from the service's arena, or
+ * `error`. */
 typedef bool om_answer_fn(om_service *service, const void *request, void *reply, om_error *error);
 om_answer_fn om_answer_report_nodes, om_answer_report_jobs, om_answer_report_tasks,
     om_answer_assign, om_answer_place;

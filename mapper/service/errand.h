@@ -6,8 +6,8 @@
 
 typedef struct om_errand om_errand;
 
-/* Returns false after filling the errand's error. The call ends unless the step says what follows.
- */
+/* Returns false after filling the errand's error. The call ends unless the step says what
+ * follows. */
 typedef bool om_errand_step(om_errand *errand);
 
 struct om_errand {

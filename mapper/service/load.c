@@ -2,8 +2,8 @@
  * count as reported. */
 #include "service/pricing.h"
 
-/* The folder's rows are one batch, named after it, which replaces what it held at the last start.
- */
+/* The folder's rows are one batch, named after it, which replaces what it held at the last
+ * start. */
 static char *name_batch(const char *folder)
 {
     g_autofree char *path = g_canonicalize_filename(folder, NULL);
@@ -11,8 +11,8 @@ static char *name_batch(const char *folder)
     return g_strconcat("load:", text, NULL);
 }
 
-/* The database takes rows of any machine type, so a misspelt one is caught here, as `plan` would.
- */
+/* The database takes rows of any machine type, so a misspelt one is caught here, as `plan`
+ * would. */
 static bool check_profiles(om_service *service, const om_files *files, om_error *error)
 {
     g_autoptr(om_input) input = om_input_read_profiles(files, error);

@@ -89,10 +89,11 @@ static void take_model(om_work *work)
 om_pricing *om_pricing_new(om_service *service)
 {
     om_pricing *pricing = g_new(om_pricing, 1);
-    *pricing = (om_pricing){.service = service,
-                            .record.last_seconds = NAN,
-                            .solving = {{solve, take_quotes}, pricing},
-                            .modelling = {{build_model, take_model}, pricing}};
+    *pricing =
+        (om_pricing){.service = service,
+                     .record.last_seconds = NAN,
+                     .solving = {{.run = solve, .done = take_quotes}, .pricing = pricing},
+                     .modelling = {{.run = build_model, .done = take_model}, .pricing = pricing}};
     return pricing;
 }
 

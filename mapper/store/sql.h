@@ -27,8 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(om_sql, om_sql_close)
 /* Failures from here to the end of the transaction fill `error`. */
 void om_sql_begin(om_sql *sql, om_error *error);
 
-/* Commits, unless `keep` is false or anything failed. True if it did; the changes are then on disk.
- */
+/* Commits, unless `keep` is false or anything failed. True if it did; the changes are then on
+ * disk. */
 bool om_sql_end(om_sql *sql, bool keep);
 
 void om_sql_run(om_sql *sql, const char *statements);

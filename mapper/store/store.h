@@ -31,8 +31,8 @@ typedef struct {
         *model; /* for the caller to release; NULL if the change could be checked without one */
 } om_store_outcome;
 
-/* Makes the whole change or none of it, and returns once it is on disk. For one thread at a time.
- */
+/* Makes the whole change or none of it, and returns once it is on disk. For one thread at a
+ * time. */
 bool om_store_apply(om_store *store, const om_store_change *change, om_store_outcome *outcome,
                     om_error *error);
 

@@ -60,7 +60,7 @@ def _pin(pid: int) -> int:
 
 
 def _idle_server_rate(folder: Path) -> float:
-    command = [sys.executable, ROOT / "tests" / "bench" / "idle_server.py"]
+    command = [sys.executable, str(ROOT / "tests" / "bench" / "idle_server.py")]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             port = server.stdout.readline().strip() if server.stdout else ""

@@ -3,8 +3,8 @@
 #include <oppmap/limits.h>
 #include <stdlib.h>
 
-/* Worths are at most 1. A mild penalty keeps early prices sane; it is raised if it proves too mild.
- */
+/* Worths are at most 1. A mild penalty keeps early prices sane; it is raised if it proves too
+ * mild. */
 static const double FIRST_PENALTY = 2;
 
 enum {
@@ -12,8 +12,8 @@ enum {
     KEPT_PATTERNS_PER_ROW = 2
 };
 
-/* Rows: one for each task class, one for each node class, then those that only some problems need.
- */
+/* Rows: one for each task class, one for each node class, then those that only some problems
+ * need. */
 static int node_row(const om_master *master, int node_class)
 {
     return master->problem->tasks.count + node_class;

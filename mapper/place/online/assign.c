@@ -1,5 +1,7 @@
 /* Answering a heartbeat. */
 #include "place/online/choice.h"
+#include "place/online/gang.h"
+#include "place/online/reserve.h"
 
 enum {
     STARTS_PER_RESCUE = 20 /* so priorities still decide nearly all, however long the queue is */

@@ -1,4 +1,6 @@
 #include "place/online/choice.h"
+#include "place/online/gang.h"
+#include "place/online/reserve.h"
 
 enum {
     MOST_OFFERS = 64,     /* to weigh for one slot, from the strongest claims */
@@ -87,8 +89,8 @@ static double find_bar(om_placer *placer, om_live_job *job)
     return -INFINITY;
 }
 
-/* A search costs far more than a heartbeat should, so in a large cluster a bar is used many times.
- */
+/* A search costs far more than a heartbeat should, so in a large cluster a bar is used many
+ * times. */
 static double bar_of(chooser *state, om_live_job *job)
 {
     om_placer *placer = state->placer;
@@ -169,8 +171,8 @@ om_choice om_choose(om_placer *placer, om_live_node *node)
 {
     chooser state = {.placer = placer, .node = node};
     look_from(&state, 0);
-    /* Jobs that cannot start must not hide the rest, which each node gets to see a part at a time.
-     */
+    /* Jobs that cannot start must not hide the rest, which each node gets to see a part at a
+     * time. */
     int parts = (placer->waiting_kinds - 1) / MOST_KINDS;
     if (!state.choice.job && parts > 0)
         look_from(&state, MOST_KINDS * (1 + (int)(node->looks++ % parts)));

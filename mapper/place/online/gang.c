@@ -1,5 +1,4 @@
-/* All-or-none jobs. Their tasks are booked on nodes all at once, and handed out as callers ask. */
-#include "place/online/live.h"
+#include "place/online/gang.h"
 
 enum {
     GROUPS_FOR_A_GANG = 8192, /* to look at, over all its tasks */

@@ -2,7 +2,7 @@
  * groups, so their cost follows the variety of a cluster and not its size. */
 #include <oppmap/limits.h>
 
-#include "place/online/live.h"
+#include "place/online/upkeep.h"
 
 static const size_t KEY_OFFSET = offsetof(om_open_group, site);
 

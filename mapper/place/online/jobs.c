@@ -2,7 +2,7 @@
 #include <oppmap/limits.h>
 
 #include "base/buckets.h"
-#include "place/online/live.h"
+#include "place/online/gang.h"
 
 om_live_job *om_job_get(om_placer *placer, const char *name)
 {

@@ -1,5 +1,5 @@
 /* Kinds of task, and the task classes that score them. */
-#include "place/online/live.h"
+#include "place/online/upkeep.h"
 
 static GPtrArray *list_requirement(const om_cluster *reported, int requirement)
 {

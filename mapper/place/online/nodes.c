@@ -1,7 +1,7 @@
 /* Nodes coming, changing and going. */
 #include <oppmap/limits.h>
 
-#include "place/online/live.h"
+#include "place/online/reserve.h"
 
 void om_site_repose(const om_placer *placer, om_site *site)
 {

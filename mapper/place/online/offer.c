@@ -1,11 +1,9 @@
-/* What one more task would get on a node, and what that is worth.
- *
- * The score is in two parts. The change in the node's potential holds only while the task and its
+/* A score is in two parts. The change in the node's potential holds only while the task and its
  * neighbours are together. The task's affinity for the machine type holds for all its life, beside
  * whoever comes next. Either of two tasks is as likely to end first, so each part counts half. */
 #include <oppmap/limits.h>
 
-#include "place/online/live.h"
+#include "place/online/offer.h"
 
 static const double TIME_TOGETHER = 0.5;
 

@@ -1,5 +1,5 @@
 /* Answering a caller that has chosen the task, and asks for the node. */
-#include "place/online/live.h"
+#include "place/online/gang.h"
 #include "place/reason.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* The placer's life: its settings, its model and prices, and the passing of time. */
 #include <oppmap/limits.h>
 
-#include "place/online/live.h"
+#include "place/online/reserve.h"
 
 enum {
     MOST_IDLE_JOBS = 10000

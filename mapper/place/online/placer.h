@@ -59,7 +59,7 @@ void om_placer_remove_job(om_placer *placer, const char *name);
 void om_placer_disown_job(om_placer *placer, const char *name);
 
 /* Says how many tasks of a job run, on nodes that may not have reported them yet. */
-void om_placer_expect_running(om_placer *placer, const char *job, int tasks);
+void om_placer_expect_running(om_placer *placer, const char *name, int tasks);
 
 /* Fails if it follows too many jobs to take this many more names. */
 bool om_placer_has_room_for_jobs(const om_placer *placer, int count, om_error *error);

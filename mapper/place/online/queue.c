@@ -3,7 +3,7 @@
  * A claim is in the unit of scores, so that the two can be added. It falls as a job holds more than
  * others for its weight, and it is lower the later the job's last turn was. Scores are bounded and
  * turns are not, so a job that waits outranks every newcomer in the end. */
-#include "place/online/live.h"
+#include "place/online/reserve.h"
 
 /* Holding twice its share costs a job about 0.4 times this. */
 static const double SHARE_PULL = 1;

@@ -55,8 +55,8 @@ int om_quotes_task(om_quotes *quotes, const char *app, om_task_terms terms);
 double om_quotes_unit(const om_quotes *quotes);
 double om_quotes_watt_price(const om_quotes *quotes);
 
-/* The reduced cost of the best mix with such a task in a market: 0 where it belongs, and else less.
- */
+/* The reduced cost of the best mix with such a task in a market: 0 where it belongs, and else
+ * less. */
 double om_quotes_affinity(const om_quotes *quotes, int market, int quote);
 
 /* The reduced cost that a node could reach by filling its free slots well. `profit` is its value

@@ -26,8 +26,8 @@ static double slots_at_level(const om_demand *demands, int count, double level)
     return slots;
 }
 
-/* Cuts demands of one priority down to their weighted max-min shares. Returns the slots they take.
- */
+/* Cuts demands of one priority down to their weighted max-min shares. Returns the slots they
+ * take. */
 static double share_out(om_demand *demands, int count, double slots)
 {
     double low = 1e-24;
@@ -43,8 +43,8 @@ static double share_out(om_demand *demands, int count, double slots)
     return slots;
 }
 
-/* The prices must be those of the tasks that will run, and not of the ones that would run fastest.
- */
+/* The prices must be those of the tasks that will run, and not of the ones that would run
+ * fastest. */
 static void pose_shares(om_quotes *quotes)
 {
     om_problem *problem = &quotes->problem;

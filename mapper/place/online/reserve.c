@@ -1,10 +1,7 @@
-/* Keeping nodes free, and watts under a cap, for a job that smaller tasks would otherwise always
- * get ahead of.
- *
- * What runs on such a node may never end, so a reservation lapses. The job then does without for as
- * long, and its next one lasts twice as long: it gets there in the end if it can, and idles a node
- * only half the time if it cannot. */
-#include "place/online/live.h"
+/* What runs on a reserved node may never end, so a reservation lapses. The job then does without
+ * for as long, and its next one lasts twice as long: it gets there in the end if it can, and idles
+ * a node only half the time if it cannot. */
+#include "place/online/reserve.h"
 
 enum {
     MOST_DOUBLINGS = 12
@@ -62,7 +59,7 @@ static bool would_fit_empty_cluster(const om_placer *placer, const om_live_job *
          link = link->next) {
         const om_live_node *node = link->data;
         int rack = om_keys_add(&racks, &node->rack, sizeof node->rack);
-        if (rack == in_rack.count)
+        while (in_rack.count <= rack || !in_rack.at)
             om_vector_push(in_rack, 0);
         om_room room = om_node_room(placer, node, job,
                                     MIN(wanted, om_job_room_in_rack(job, node) - in_rack.at[rack]));

@@ -1,5 +1,4 @@
-/* Searching the cluster for the best places for one task. */
-#include "place/online/live.h"
+#include "place/online/seats.h"
 
 typedef struct {
     om_placer *placer;

@@ -1,7 +1,7 @@
 /* Which tasks are on which node, by what was handed out and what callers say. */
 #include <oppmap/limits.h>
 
-#include "place/online/live.h"
+#include "place/online/upkeep.h"
 
 om_tenant *om_tenant_find(const om_live_node *node, const om_live_job *job)
 {

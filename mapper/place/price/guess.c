@@ -20,8 +20,8 @@ typedef struct {
     double *profits;
 } guesser;
 
-/* Of the classes that raise the profit, the one that does so most for its slots; -1 if none does.
- */
+/* Of the classes that raise the profit, the one that does so most for its slots; -1 if none
+ * does. */
 static int best_class(const guesser *state)
 {
     const om_market *market = state->market;

@@ -1,5 +1,5 @@
-/* Pricing: finding the mixes that earn a node more than it costs, or proving that there are none.
- */
+/* Pricing: finding the mixes that earn a node more than it costs, or proving that there are
+ * none. */
 #ifndef OM_PLACE_PRICE_PRICER_H
 #define OM_PLACE_PRICE_PRICER_H
 

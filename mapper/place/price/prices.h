@@ -38,8 +38,8 @@ void om_prices_per_slot(const om_prices *prices, const om_problem *problem, doub
 double om_prices_profit(const om_prices *prices, om_mix mix, om_score score, const double *speeds);
 
 /* The Lagrangian bound on the linear objective, given that no mix, empty or not, earns a node of
- * class k more than profits[k]. It rests on nothing else, so no fault in the LP can make it false.
- */
+ * class k more than profits[k]. It rests on nothing else, so no fault in the LP can make it
+ * false. */
 double om_prices_bound(const om_prices *prices, const om_problem *problem, const double *profits);
 
 /* The largest sum of `per_task[c]` over any choice of tasks that keeps to the quotas. */

@@ -1,8 +1,8 @@
 #include "place/price/useless.h"
 
 /* Whether the app runs at no more than `share` of its top-clock speed in every mix. With loads L,
- * that is share x top x (1 + L here) >= here x (1 + L at the top), which is linear in co-runners.
- */
+ * that is share x top x (1 + L here) >= here x (1 + L at the top), which is linear in
+ * co-runners. */
 static bool always_below(const om_rates *rates, const om_app_rates *here, const om_app_rates *top,
                          int slots, double share)
 {

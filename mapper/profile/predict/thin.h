@@ -5,8 +5,8 @@
 #include "base/random.h"
 #include "profile/predict/fit.h"
 
-/* Given how many readings each app has, the most to keep of any one. Those that have few keep all.
- */
+/* Given how many readings each app has, the most to keep of any one. Those that have few keep
+ * all. */
 static inline int om_thin_quota(const int *counts, int apps)
 {
     int low = 1;

@@ -1,9 +1,9 @@
-/* The placer on a simulated clock. After any history, what it derives must be what a count gives.
- */
+/* The placer on a simulated clock. After any history, what it derives must be what a count
+ * gives. */
 #include "support.h"
 
 #include "base/random.h"
-#include "place/online/live.h"
+#include "place/online/upkeep.h"
 
 enum {
     SEEDS = 60,

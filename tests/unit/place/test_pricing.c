@@ -1,5 +1,5 @@
-/* The bound rests on pricing, so every shortcut in it is held against a plain listing of all mixes.
- */
+/* The bound rests on pricing, so every shortcut in it is held against a plain listing of all
+ * mixes. */
 #include "support.h"
 
 #include "base/random.h"
