@@ -17,7 +17,7 @@ const char *om_reason_text(om_reason reason)
         [OM_RULE_EXCLUSIVE] = "never: it is exclusive, and too few nodes suit it",
         [OM_RULE_MAX_PER_NODE] = "never: too few nodes suit it for its max_per_node",
         [OM_RULE_CANNOT_RUN] =
-            "never: its app cannot run, or has no solo profile, on the nodes that suit it",
+            "never: its app cannot run, or has no measured solo rate, on the nodes that suit it",
         [OM_RULE_MIN_SPEED] = "never: no node is fast enough for its min_speed",
         [OM_RULE_MAX_PER_RACK] = "never: too few racks suit it for its max_per_rack",
     };

@@ -6,6 +6,8 @@ static const double UNKNOWN_DEVIATION = 0.25;
 om_estimate om_stakes_rate(const om_stakes *stakes, om_experiment run)
 {
     const om_profile *profile = &stakes->forecast->rates->input->profile;
+    if (run.setting < 0)
+        return OM_NO_ESTIMATE;
     return om_predictor_rate(stakes->forecast->predictor, om_spot_of(profile, run.setting), run.app,
                              &run.other, run.other >= 0);
 }
@@ -16,17 +18,22 @@ static double deviation_of(om_estimate estimate, double unit)
     return isnan(width) ? UNKNOWN_DEVIATION : width / (2 * OM_INTERVAL_DEVIATIONS);
 }
 
-static void add(om_stakes *stakes, om_experiment run, double stake)
+static om_stake *entry_of(om_stakes *stakes, om_experiment run)
 {
-    if (stake == 0)
-        return;
     om_experiment key = run;
     if (run.other > run.app)
         key = (om_experiment){run.setting, run.other, run.app};
     int id = om_keys_add(&stakes->runs, &key, sizeof key);
     if (id == stakes->stakes.count)
         om_vector_push(stakes->stakes, (om_stake){.run = run});
-    om_stake *entry = &stakes->stakes.at[id];
+    return &stakes->stakes.at[id];
+}
+
+static void add(om_stakes *stakes, om_experiment run, double stake)
+{
+    if (stake == 0)
+        return;
+    om_stake *entry = entry_of(stakes, run);
     entry->stake += stake;
     entry->plans += entry->last_plan < stakes->plans;
     entry->last_plan = stakes->plans;
@@ -77,14 +84,20 @@ void om_stakes_add_strangers(om_stakes *stakes)
 {
     const om_rates *rates = stakes->forecast->rates;
     const om_input *input = rates->input;
-    for (int j = 0; j < input->cluster.jobs.count; j++) {
-        const om_job *job = &input->cluster.jobs.at[j];
-        for (int m = 0; m < input->cluster.machines.count && rates->best_rate[job->app] == 0; m++) {
-            om_experiment run = {om_profile_nearest_setting(&input->profile, m, 0),
-                                 input->profile_app[job->app], -1};
-            if (run.setting >= 0 && rates->settings[run.setting].apps &&
-                !om_profile_fails_alone(&input->profile, m, run.app))
-                add(stakes, run, job->weight * job->tasks);
+    const om_cluster *cluster = &input->cluster;
+    g_autofree double *weights = g_new0(double, rates->app_count + 1);
+    for (int j = 0; j < cluster->jobs.count; j++)
+        weights[cluster->jobs.at[j].app] += cluster->jobs.at[j].weight * cluster->jobs.at[j].tasks;
+    for (int m = 0; m < cluster->machines.count; m++) {
+        int top = om_profile_nearest_setting(&input->profile, m, 0);
+        double share =
+            (double)cluster->machines.at[m].node_count / om_keys_count(&cluster->node_names);
+        for (int app = 0; app < rates->app_count && share > 0; app++) {
+            om_experiment run = {top < 0 ? -1 - m : top, input->profile_app[app], -1};
+            bool is_homeless = rates->best_rate[app] == 0;
+            if (weights[app] > 0 &&
+                (top < 0 || (is_homeless && !om_profile_fails_alone(&input->profile, m, run.app))))
+                entry_of(stakes, run)->stake += weights[app] * (is_homeless ? 1 : share);
         }
     }
 }

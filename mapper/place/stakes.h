@@ -7,7 +7,8 @@
 
 /* Apps have the profile's ids. */
 typedef struct {
-    int setting, app;
+    int setting; /* or -1 - machine, for a type that has no rows */
+    int app;
     int other; /* -1 for a run alone */
 } om_experiment;
 
@@ -28,7 +29,8 @@ typedef struct {
 /* `placement` is over jobs. */
 void om_stakes_add_plan(om_stakes *stakes, const om_layout *placement);
 
-/* Adds the solo runs of apps that have no speed on any node, and so are in no plan. */
+/* Adds the solo runs that no plan can use yet: of apps that have no speed on any node, and on types
+ * that have no rows. */
 void om_stakes_add_strangers(om_stakes *stakes);
 
 om_estimate om_stakes_rate(const om_stakes *stakes, om_experiment run);

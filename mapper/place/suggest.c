@@ -71,7 +71,6 @@ static bool try_worlds(om_stakes *stakes, om_solver *solver, om_error *error)
     }
     for (int i = 0; i < stakes->stakes.count; i++)
         stakes->stakes.at[i].stake /= stakes->plans;
-    om_stakes_add_strangers(stakes);
     return true;
 }
 
@@ -96,16 +95,27 @@ static const char *reason_for(om_estimate rate)
     return rate.value == 0 ? "kept apart for now" : "rate is predicted";
 }
 
+static om_setting top_of(const om_cluster *cluster, int machine)
+{
+    const om_machine *type = &cluster->machines.at[machine];
+    om_setting top = {machine, 0};
+    for (int i = 0; i < type->clock_count; i++)
+        top.mhz = MAX(top.mhz, cluster->listed_mhz.at[type->first_clock + i]);
+    return top;
+}
+
 static om_suggestion describe(const om_stakes *stakes, om_stake stake)
 {
     const om_profile *profile = &stakes->forecast->rates->input->profile;
-    om_setting setting = profile->settings.at[stake.run.setting];
+    om_setting setting = stake.run.setting < 0 ? top_of(&stakes->forecast->rates->input->cluster,
+                                                        -1 - stake.run.setting)
+                                               : profile->settings.at[stake.run.setting];
     om_estimate rate = om_stakes_rate(stakes, stake.run);
     om_query query = {om_names_get(&profile->app_names, stake.run.app),
                       om_names_get(&profile->machine_names, setting.machine), setting.mhz,
                       stake.run.other < 0 ? ""
                                           : om_names_get(&profile->app_names, stake.run.other)};
-    return (om_suggestion){query, rate, stake.stake, (double)stake.plans / stakes->plans,
+    return (om_suggestion){query, rate, stake.stake, (double)stake.plans / MAX(stakes->plans, 1),
                            reason_for(rate)};
 }
 
@@ -140,6 +150,7 @@ om_suggestions *om_suggest(const om_input *input, const om_plan_settings *settin
     g_auto(om_stakes) stakes = {.forecast = solver->forecast};
     if (!try_worlds(&stakes, solver, error))
         return NULL;
+    om_stakes_add_strangers(&stakes);
 
     advice *made = g_new0(advice, 1);
     made->notes = g_ptr_array_new();

@@ -77,6 +77,10 @@ bool om_rates_evaluate(const om_rates *rates, int setting, const om_share *apps,
         if (app->solo == 0 || (tasks > 1 && !app->slowdown))
             return false;
         speeds[i] = composed_speed(app, apps, count, i, tasks == 2);
+        if (rates->crowded && tasks > 2)
+            speeds[i] =
+                MIN(speeds[i], composed_speed(&rates->crowded->settings[setting].apps[apps[i].id],
+                                              apps, count, i, false));
         if (speeds[i] == 0)
             return false;
     }

@@ -59,6 +59,7 @@ struct om_rates {
     /* Twins at the cautious ends of the intervals; NULL if not asked for, or nothing is
      * predicted. */
     om_rates *slow;       /* for floors */
+    om_rates *crowded;    /* of the slow twin; among three or more, a task gets the lesser speed */
     om_rates *unhindered; /* for watts under a cap, as a task that is slowed less draws more */
 };
 

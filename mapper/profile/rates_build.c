@@ -43,6 +43,7 @@ void om_rates_free(om_rates *rates)
         g_free(rates->settings[s].measured.at);
     }
     om_rates_free(rates->slow);
+    om_rates_free(rates->crowded);
     om_rates_free(rates->unhindered);
     g_free(rates->settings);
     g_free(rates->best_rate);
@@ -113,7 +114,8 @@ static int add_measured(rates_builder *builder, int setting, int app, const int 
     return mix;
 }
 
-static void add_measured_speed(rates_builder *builder, int setting, int app, const om_cell *cell)
+static void add_measured_speed(rates_builder *builder, int setting, int app, const om_cell *cell,
+                               double factor)
 {
     om_rates *rates = builder->rates;
     int count = 0;
@@ -130,7 +132,7 @@ static void add_measured_speed(rates_builder *builder, int setting, int app, con
         for (int i = 0; i < count; i++)
             om_vector_push(rates->measured_speeds, NAN);
     }
-    double speed = cell->rate / rates->best_rate[app];
+    double speed = factor * cell->rate / rates->best_rate[app];
     for (int i = 0; i < count; i++)
         if (apps[i].id == app)
             rates->measured_speeds.at[*first + i] = speed;
@@ -153,6 +155,7 @@ static void add_corunners(rates_builder *builder, int setting, int app, om_cell_
     om_rates *rates = builder->rates;
     om_app_rates *entry = &rates->settings[setting].apps[app];
     double solo_rate = om_fill_solo_rate(builder->filling, solo);
+    double factor = om_fill_company_factor(builder->filling, solo);
     double fastest = solo_rate;
     double *row = NULL;
     int known = 0;
@@ -160,15 +163,17 @@ static void add_corunners(rates_builder *builder, int setting, int app, om_cell_
          cell++) {
         int other = builder->lone_corunner[cell->corunners];
         if (other < 0) {
-            add_measured_speed(builder, setting, app, cell);
+            add_measured_speed(builder, setting, app, cell, factor);
             continue;
         }
         if (known++ == 0)
             row = new_unknown_row(rates);
-        row[other] = om_slowdown(solo_rate, cell->rate);
+        row[other] = om_slowdown(solo_rate, factor * cell->rate);
         fastest = MAX(fastest, cell->rate);
     }
     entry->peak = MAX(entry->peak, fastest / rates->best_rate[app]);
+    if (known > 0 && solo.source != OM_MEASURED && builder->filling)
+        builder->filling->has_pairs_without_solo = true;
     if (known < rates->app_count && builder->filling &&
         om_fill_has_pairs(builder->filling, rates, app)) {
         row = row ? row : new_unknown_row(rates);

@@ -24,18 +24,37 @@ class CautiousModel(Model):
     def __init__(self, full, part, scratch, has_cap):
         answers = as_rows("predict", part, full / "profiles.csv")
 
+        solos = {(r["app"], r["machine"], r["mhz"]): r for r in answers if not is_pair(r)}
+
         def table(name, solo, pair, watts="watts"):
+            """`pair` gives the rate of a pair's row from that and the row of its app alone."""
             rows = [
-                {**row, "rate": row[pair if is_pair(row) else solo], "watts": row[watts]}
+                {
+                    **row,
+                    "rate": pair(row, solos[row["app"], row["machine"], row["mhz"]])
+                    if is_pair(row)
+                    else row[solo],
+                    "watts": row[watts],
+                }
                 for row in answers
             ]
             return copy_with(part, scratch / name, rows)
 
+        def crowded(row, solo):
+            stretch = float(solo["high"]) / float(solo["low"])
+            return float(row["low"]) * (1 if row["source"] == "measured" else stretch)
+
+        def unhindered(row, solo):
+            stretch = float(solo["rate"]) / float(solo["low"])
+            return float(row["high"]) * (stretch if row["source"] == "measured" else 1)
+
         assert all(row["rate"] and (is_pair(row) or row["watts"]) for row in answers)
-        super().__init__(table("middle", "rate", "rate", "watts_high" if has_cap else "watts"))
-        self.slow = Model(table("slow", "low", "low"))
-        self.unhindered = Model(table("unhindered", "rate", "high")) if has_cap else self
-        self.best = self.slow.best = Model(part).best
+        watts = "watts_high" if has_cap else "watts"
+        super().__init__(table("middle", "rate", lambda row, _: row["rate"], watts))
+        self.slow = Model(table("slow", "low", lambda row, _: row["low"]))
+        self.crowded = Model(table("crowded", "high", crowded))
+        self.unhindered = Model(table("unhindered", "rate", unhindered)) if has_cap else self
+        self.best = self.slow.best = self.crowded.best = Model(part).best
 
     def _mix_watts(self, setting, apps, rates):
         dearest = list(map(max, rates, self.unhindered._mix_rates(setting, apps)))
@@ -43,6 +62,7 @@ class CautiousModel(Model):
 
     def score_node(self, node, mhz, mix):
         self.slow.score_node(node, mhz, mix)
+        self.crowded.score_node(node, mhz, mix)
         return super().score_node(node, mhz, mix)
 
 
@@ -270,3 +290,47 @@ def test_suggest_asks_for_an_app_that_no_node_has_run(tmp_path):
     )
     run("plan", tmp_path, expect=(UNPLACED,))
     assert [(row["app"], row["machine"]) for row in as_rows("suggest", tmp_path)] == [("a", "new")]
+
+
+def test_suggest_asks_for_a_type_that_has_no_rows(tmp_path):
+    write_folder(
+        tmp_path,
+        machines="machine,slots,mhz\nold,1,\nnew,1,1000&3000\n",
+        profiles="app,machine,rate\na,old,5\n",
+        nodes="node,machine\nn1,old\nn2,new\n",
+        jobs="job,app,tasks\nja,a,2\n",
+    )
+    [row] = as_rows("suggest", tmp_path)
+    assert (row["app"], row["machine"], row["mhz"], row["plans"]) == ("a", "new", "3000", "0")
+
+
+@pytest.mark.parametrize("limit", ["floor", "cap"])
+def test_a_plan_holds_wherever_in_its_interval_a_solo_rate_lies(tmp_path, limit):
+    """Beside a measured pair, a higher solo rate means a slower crowd, and a lower more watts."""
+    rng = random.Random(3)
+    rows = [
+        {"app": app, "machine": machine, "rate": rng.uniform(7, 13), "watts": rng.uniform(140, 155)}
+        for app in "abcdef"
+        for machine in "mxy"
+    ]
+    rows += [{"app": "z", "machine": machine, "rate": 10, "watts": 150} for machine in "xy"]
+    rows.append({"app": "z", "machine": "m", "corunners": "z", "rate": 7})
+    write_folder(
+        tmp_path,
+        machines="machine,slots,idle_watts\nm,4,100\nx,1,100\ny,1,100\n",
+        nodes="node,machine\nn1,m\nn2,x\n",
+        jobs=f"job,app,tasks,min_speed\nj,z,5,{0.5 if limit == 'floor' else 0}\n",
+        profiles=rows,
+        queries="app,machine,corunners\nz,m,\nz,m,z&z\n",
+    )
+    solo, crowd = as_rows("predict", tmp_path, tmp_path / "queries.csv")
+    assert float(crowd["low"]) < float(crowd["rate"]) < float(crowd["high"])
+    cap = ["--power-cap", 360] * (limit == "cap")
+    plan = run("plan", tmp_path, "--format=csv", *cap, expect=(UNPLACED,)).stdout
+    write_folder(tmp_path, plan=plan)
+    for end in "low", "high":
+        truth = {"app": "z", "machine": "m", "rate": solo[end], "watts": solo["watts_high"]}
+        write_folder(tmp_path, profiles=[*rows, truth], nodes="node,machine\nn1,m\nn2,x\n")
+        floor = 0.5 * 10 / max(10, float(solo[end])) if limit == "floor" else 0
+        write_folder(tmp_path, jobs=f"job,app,tasks,min_speed\nj,z,5,{floor}\n")
+        run("check", tmp_path, tmp_path / "plan.csv", *cap, expect=(UNPLACED,))

@@ -33,7 +33,7 @@ static bool all_below(const om_rates *rates, int setting, int top, int slots)
         if (!always_below(rates, &rates->settings[setting].apps[app],
                           &rates->settings[top].apps[app], slots, 1))
             return false;
-    return true;
+    return !rates->crowded || all_below(rates->crowded, setting, top, slots);
 }
 
 static bool top_allows_as_much(const om_rates *rates, int setting, int top)

@@ -102,6 +102,8 @@ static double pair_rate(const om_filling *filling, om_spot spot, int app, int ot
     om_estimate pair = om_predictor_pair(filling->predictor, spot, app, other, solo);
     if (filling->end == OM_END_MIDDLE)
         return pair.value;
+    if (filling->end == OM_END_CROWDED)
+        return pair.low * solo.high / solo.low;
     return filling->end == OM_END_SLOW ? pair.low : pair.high;
 }
 
@@ -150,6 +152,9 @@ om_rates *om_rates_predict(const om_input *input, om_predictor *predictor, om_mo
     /* The twins have the same shape as the model, and so cannot fail. */
     filling.end = OM_END_SLOW;
     rates->slow = needs.has_floors ? om_rates_build(input, &filling, error) : NULL;
+    filling.end = OM_END_CROWDED;
+    if (rates->slow && filling.has_pairs_without_solo)
+        rates->slow->crowded = om_rates_build(input, &filling, error);
     filling.end = OM_END_UNHINDERED;
     rates->unhindered = needs.has_cap ? om_rates_build(input, &filling, error) : NULL;
     return rates;
@@ -159,8 +164,8 @@ om_rates *om_rates_imagine(const om_input *input, om_predictor *predictor, om_mo
                            unsigned world, om_error *error)
 {
     om_predictor_imagine(predictor, world);
-    om_rates *rates =
-        om_rates_build(input, &(om_filling){predictor, needs, OM_END_MIDDLE, world, NAN}, error);
+    om_rates *rates = om_rates_build(
+        input, &(om_filling){predictor, needs, OM_END_MIDDLE, world, NAN, false}, error);
     om_predictor_imagine(predictor, 0);
     return rates;
 }

@@ -37,7 +37,8 @@ bool om_rates_can_be_predicted(const om_rates *rates);
 
 typedef enum {
     OM_END_MIDDLE,
-    OM_END_SLOW,       /* the low end of every rate */
+    OM_END_SLOW,    /* the low end of every rate */
+    OM_END_CROWDED, /* the same with the high solo rate, which makes measured pairs seem slower */
     OM_END_UNHINDERED, /* the high end of pairs, at which tasks draw the most */
 } om_interval_end;
 
@@ -47,6 +48,7 @@ typedef struct {
     om_interval_end end;
     unsigned world;
     double pair_cells; /* that predicting would add; NaN until one is lacked */
+    bool has_pairs_without_solo;
 } om_filling;
 
 om_rates *om_rates_build(const om_input *input, om_filling *filling, om_error *error);
@@ -56,7 +58,15 @@ om_estimate om_fill_solo(om_filling *filling, om_rates *rates, int setting, int 
 
 static inline double om_fill_solo_rate(const om_filling *filling, om_estimate solo)
 {
-    return filling && filling->end == OM_END_SLOW ? solo.low : solo.value;
+    om_interval_end end = filling ? filling->end : OM_END_MIDDLE;
+    return end == OM_END_SLOW ? solo.low : end == OM_END_CROWDED ? solo.high : solo.value;
+}
+
+/* What measured rates in company are multiplied by. Watts follow their share of the solo rate,
+ * which is greatest if that is at its low end. */
+static inline double om_fill_company_factor(const om_filling *filling, om_estimate solo)
+{
+    return filling && filling->end == OM_END_UNHINDERED ? solo.value / solo.low : 1;
 }
 
 /* Whether om_fill_pairs has anything for this app. */

@@ -20,10 +20,40 @@ static om_estimate pair_rate(om_predictor *predictor, om_spot spot, int app, int
                : pair;
 }
 
+typedef struct {
+    om_estimate solo;
+    om_estimate load;    /* from the pairs that are predicted */
+    om_doubles measured; /* the rates of the rest */
+} crowd;
+
 static void add_load(double *load, double solo, double pair)
 {
     double slowdown = om_slowdown(solo, pair);
     *load += isnan(pair) ? NAN : MAX(0, slowdown);
+}
+
+static double rate_at(const crowd *mix, double solo, double load)
+{
+    for (int i = 0; i < mix->measured.count; i++)
+        add_load(&load, solo, mix->measured.at[i]);
+    return solo / (1 + load);
+}
+
+/* A higher solo rate makes measured pairs seem slower, so the rate first rises with it and then
+ * falls. It is least at an end, and greatest at an end or where it equals a pair's. */
+static om_estimate estimate(const crowd *mix, bool is_forbidden)
+{
+    om_estimate solo = mix->solo;
+    double rate = is_forbidden ? 0 : rate_at(mix, solo.value, mix->load.value);
+    double low =
+        fmin(rate_at(mix, solo.low, mix->load.low), rate_at(mix, solo.high, mix->load.low));
+    double high = rate_at(mix, solo.high, mix->load.high);
+    for (int i = 0; i < mix->measured.count && !isnan(high); i++)
+        high = fmax(high,
+                    rate_at(mix, CLAMP(mix->measured.at[i], solo.low, solo.high), mix->load.high));
+    return isnan(rate)
+               ? OM_NO_ESTIMATE
+               : (om_estimate){rate, fmin(rate, low), high < rate ? rate : high, OM_PREDICTED};
 }
 
 static bool has_foes(om_predictor *predictor, int machine, const int *apps, int count)
@@ -48,20 +78,23 @@ om_estimate om_predictor_rate(om_predictor *predictor, om_spot spot, int app, co
     if (count == 1)
         return pair_rate(predictor, spot, app, others[0], solo);
 
-    om_estimate load = {0};
+    crowd mix = {.solo = solo};
     bool is_forbidden = has_foes(predictor, spot.machine, others, count);
+    bool cannot_run = false;
     for (int i = 0; i < count; i++) {
         om_estimate pair = pair_rate(predictor, spot, app, others[i], solo);
-        if (pair.value == 0 && pair.source == OM_MEASURED)
-            return pair;
         is_forbidden |= pair.value == 0;
-        add_load(&load.value, solo.value, pair.value);
-        add_load(&load.low, solo.low, pair.low);
-        add_load(&load.high, solo.high, pair.high);
+        if (pair.source == OM_MEASURED) {
+            cannot_run |= pair.value == 0;
+            om_vector_push(mix.measured, pair.value);
+            continue;
+        }
+        add_load(&mix.load.value, solo.value, pair.value);
+        add_load(&mix.load.low, solo.low, pair.low);
+        add_load(&mix.load.high, solo.high, pair.high);
     }
-    double rate = is_forbidden ? 0 : solo.value / (1 + load.value);
-    double high = solo.high / (1 + load.high);
-    return isnan(rate) ? OM_NO_ESTIMATE
-                       : (om_estimate){rate, fmin(rate, solo.low / (1 + load.low)),
-                                       high < rate ? rate : high, OM_PREDICTED};
+    om_estimate rate =
+        cannot_run ? om_estimate_exactly(0, OM_MEASURED) : estimate(&mix, is_forbidden);
+    g_free(mix.measured.at);
+    return rate;
 }
