@@ -1,11 +1,8 @@
 #include "place/price/market.h"
 
-/* The loader chooses among the clones before ThreadSanitizer has started, which crashes it. */
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
-#define VECTORISED __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define VECTORISED
-#endif
+#include "base/clones.h"
+
+#define VECTORISED OM_CLONED_FOR("avx512f", "avx2")
 
 /* Finite, so that the infinite slowdown of a forbidden pair is always too much. */
 static const double ANY_LOAD = 1e100;

@@ -3,6 +3,7 @@
 #define OM_PROFILE_PREDICT_CHAIN_H
 
 #include "base/buckets.h"
+#include "base/clones.h"
 #include "base/keys.h"
 #include "profile/predict/fit.h"
 #include "profile/predict/variates.h"
@@ -17,11 +18,7 @@ enum {
 typedef float om_lanes
     __attribute__((vector_size(OM_LANES * sizeof(float)), aligned(4), may_alias));
 
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
-#define OM_IN_LANES __attribute__((target_clones("avx2", "default")))
-#else
-#define OM_IN_LANES
-#endif
+#define OM_IN_LANES OM_CLONED_FOR("avx2")
 
 /* The apps, the machine types or the co-runners. */
 typedef struct {

@@ -121,7 +121,7 @@ static const om_lanes *factors_at(const om_fit *fit, const om_point *point, int 
                               (size_t)point->id[mode] * fit->rank * fit->draws);
 }
 
-OM_IN_LANES static void sum_products(const om_fit *fit, const om_point *point, om_lanes *values)
+OM_IN_LANES static void sum_factors(const om_fit *fit, const om_point *point, om_lanes *values)
 {
     int tiles = fit->draws / OM_LANES;
     const om_lanes *app = factors_at(fit, point, OM_AXIS_APP);
@@ -169,7 +169,7 @@ static om_guess summarise(const float *values, int draws, double unseen_variance
 om_guess om_fit_guess(const om_fit *fit, om_point point, unsigned world)
 {
     float values[MOST_DRAWS] = {0};
-    sum_products(fit, &point, (om_lanes *)values);
+    sum_factors(fit, &point, (om_lanes *)values);
     double unseen = 0;
     double unseen_variance = 0;
     for (int e = 0; fit->design.effects[e]; e++) {
