@@ -27,6 +27,8 @@ static const om_option OPTIONS[] = {
     {"seconds", OM_NUMBER, AT(settings.seconds), "N", NULL, "perf: the run time, if it has none"},
     {"cpus", OM_WHOLE, AT(settings.cpus), "N", NULL, "turbostat: how many its summary covers"},
     {"columns", OM_WORD, AT(settings.columns), "A,B", NULL, "sacct: its --format, for no header"},
+    {"by-size", OM_FLAG, AT(settings.splits_sizes), NULL, NULL,
+     "sacct: make each size of a job an app"},
     {"table", OM_ONE_WORD, AT(table), "NAME", TABLES, "Nodes: the table to print"},
     {"machine-labels", OM_WORD, AT(settings.machine_labels), "A,B", NULL,
      "Nodes: the labels that name a machine type; * matches any text"},

@@ -45,6 +45,7 @@ typedef struct {
     om_outlet *outlet;
     const char *path;
     bool shows_bar;
+    bool can_resume; /* printed rows cannot be read back */
     double started;
 } display;
 
@@ -143,10 +144,11 @@ static bool run_all(om_measurement *measurement, display *screen, const char *de
             progress.runs, destination, progress.settled, progress.cells, progress.unsettled,
             progress.failed);
     if (progress.was_cancelled)
-        return om_fail(error, OM_ERROR_SYSTEM, "interrupted; the same command goes on from here");
+        return om_fail(error, OM_ERROR_SYSTEM, "interrupted; the same command %s",
+                       screen->can_resume ? "goes on from here" : "starts afresh");
     return progress.failed == 0 ||
-           om_fail(error, OM_ERROR_INPUT,
-                   "the cells that failed lack runs; the same command tries them again");
+           om_fail(error, OM_ERROR_INPUT, "the cells that failed lack runs; the same command %s",
+                   screen->can_resume ? "tries them again" : "starts afresh");
 }
 
 static bool measure(const om_arguments *arguments, om_error *error)
@@ -173,7 +175,8 @@ static bool measure(const om_arguments *arguments, om_error *error)
                        : destination.file    ? file
                                              : "standard output";
     g_autoptr(om_outlet) outlet = om_outlet_open(destination, error);
-    display screen = {outlet, path, isatty(STDERR_FILENO), om_clock_seconds()};
+    bool can_resume = destination.server || destination.database || destination.file;
+    display screen = {outlet, path, isatty(STDERR_FILENO), can_resume, om_clock_seconds()};
     return outlet && om_outlet_recall(outlet, om_measurement_history(measurement), error) &&
            run_all(measurement, &screen, name, error);
 }

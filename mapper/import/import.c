@@ -24,7 +24,7 @@ static void read_profiles(om_import *import)
 static const om_import_kind KINDS[] = {
     {"perf", false, " app machine corunners mhz unit seconds ", om_import_perf},
     {"turbostat", false, " app machine corunners mhz unit cpus ", om_import_turbostat},
-    {"sacct", false, " app machine corunners mhz columns ", om_import_sacct},
+    {"sacct", false, " app machine corunners mhz columns by-size ", om_import_sacct},
     {"matrix", false, " machine corunners mhz unit ", om_import_matrix},
     {"profiles", false, " ", read_profiles},
     {"slurm", true, " machine machine-labels rack-labels labels ", om_import_slurm},
@@ -52,6 +52,7 @@ static bool check_options(const om_import *import)
                    {" seconds ", !isnan(settings->seconds)},
                    {" cpus ", settings->cpus >= 0},
                    {" columns ", settings->columns},
+                   {" by-size ", settings->splits_sizes},
                    {" machine-labels ", settings->machine_labels},
                    {" rack-labels ", settings->rack_labels},
                    {" labels ", settings->kept_labels},
@@ -78,6 +79,8 @@ static bool check_values(om_import *import)
         fault = "--mhz must be from 10 to 100000, or 0 for none";
     else if (settings->seconds <= 0 || settings->cpus == 0)
         fault = "--seconds and --cpus must be above 0";
+    else if (settings->splits_sizes && settings->app)
+        fault = "--by-size names the apps; leave out --app";
     else if (import->kind->read == om_import_matrix && settings->unit == OM_IMPORT_USUAL_UNIT)
         fault = "a matrix does not say what its numbers are; give --unit ips, rate or seconds";
     else if (import->kind->read == om_import_matrix && settings->machine && settings->corunners)
@@ -117,6 +120,9 @@ void om_import_clear(om_import *import)
     g_strfreev(import->corunners);
     om_keys_clear(&import->noted);
     g_free(import->first_name);
+    om_keys_clear(&import->sized_cells);
+    om_keys_clear(&import->sizes);
+    g_free(import->cell_sizes.at);
 }
 
 bool om_import_read(om_import *import, const char *path)

@@ -21,6 +21,7 @@ typedef struct {
     double seconds;      /* that each perf run took; NaN if not given */
     int cpus;            /* that turbostat's summary covers; -1 if not given */
     const char *columns; /* of sacct output that has no header */
+    bool splits_sizes;   /* of sacct's jobs, into an app each */
     /* Lists, joined by ','. */
     const char *machine_labels, *rack_labels, *kept_labels, *tolerated;
     bool lists_all; /* of the rejected rows, and not only the first few */
@@ -49,8 +50,11 @@ struct om_import {
     om_error *error;
     bool failed;
     GStrv corunners;
-    om_keys noted;    /* the notes that were given */
-    char *first_name; /* that the files have for what --app names */
+    om_keys noted;       /* the notes that were given */
+    char *first_name;    /* that the files have for what --app names */
+    om_keys sized_cells; /* the pairs of app and machine type that sacct's jobs had, in any file */
+    om_keys sizes;
+    om_ints cell_sizes; /* of each pair's first job */
 };
 
 om_import_settings om_import_default_settings(void);

@@ -118,6 +118,10 @@ static void emit_run(perf_reader *reader)
         om_import_reject(import, row.line, "%s", fault);
         return;
     }
+    if (!isnan(import->settings.seconds) && import->settings.seconds != total.seconds)
+        om_import_note(import, row.line,
+                       "this run has its own time of %g s; --seconds is not used for such runs",
+                       total.seconds);
     if (reader->is_system_wide && is_ips)
         om_import_note(import, row.line, "the counts are of whole CPUs, whatever ran on them");
     row.app = reader->command;

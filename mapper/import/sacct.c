@@ -13,6 +13,7 @@ static const double LEAST_STEP_SHARE = 0.9;
 typedef struct {
     int line;
     const char *name, *partition;
+    const char *size;    /* its nodes and CPUs, such as 8n256c */
     double seconds, end; /* NaN if not known, as are the next two */
     double watts;        /* of one node */
     double mhz;
@@ -138,11 +139,24 @@ static const char *keep(sacct_reader *reader, const char *text)
     return text ? g_string_chunk_insert_const(reader->texts, text) : NULL;
 }
 
+static const char *keep_size(sacct_reader *reader, const om_sacct_row *row)
+{
+    double nodes = count_nodes(row);
+    double cpus = om_sacct_scaled(row->fields[OM_SACCT_CPU_COUNT], 1024);
+    g_autoptr(GString) size = g_string_new(NULL);
+    if (nodes > 0)
+        g_string_append_printf(size, "%.0fn", nodes);
+    if (cpus > 0)
+        g_string_append_printf(size, "%.0fc", cpus);
+    return keep(reader, size->len > 0 ? size->str : "unknown");
+}
+
 static void take_job(sacct_reader *reader, const om_sacct_row *row)
 {
     job entry = {.line = row->line,
                  .name = keep(reader, row->fields[OM_SACCT_NAME]),
                  .partition = keep(reader, row->fields[OM_SACCT_PARTITION]),
+                 .size = keep_size(reader, row),
                  .seconds = om_sacct_seconds(row->fields[OM_SACCT_ELAPSED]),
                  .end = om_sacct_unix_seconds(row->fields[OM_SACCT_END], reader->zone),
                  .mhz = NAN};
@@ -185,6 +199,26 @@ static void take_row(void *context, const om_sacct_row *row)
         take_job(reader, row);
 }
 
+/* Rows of one app and machine type are averaged as repeats, which jobs of two sizes are not. */
+static bool check_size(om_import *import, const job *entry)
+{
+    const char *app = import->settings.app ? import->settings.app : entry->name;
+    const char *machine = import->settings.machine ? import->settings.machine : entry->partition;
+    if (import->settings.splits_sizes || !app || !machine)
+        return true;
+    g_autofree char *key = g_strconcat(app, "\n", machine, NULL);
+    int cell = om_names_add(&import->sized_cells, key);
+    int size = om_names_add(&import->sizes, entry->size);
+    if (cell == import->cell_sizes.count)
+        om_vector_push(import->cell_sizes, size);
+    int first = import->cell_sizes.at[cell];
+    return size == first ||
+           om_import_reject(import, entry->line,
+                            "the job's nodes and CPUs are %s, but the first '%.60s' on '%.60s' had "
+                            "%s; --by-size makes each size an app",
+                            entry->size, app, machine, om_names_get(&import->sizes, first));
+}
+
 static void emit_job(sacct_reader *reader, const job *entry, bool is_shared)
 {
     om_import *import = reader->import;
@@ -198,8 +232,12 @@ static void emit_job(sacct_reader *reader, const job *entry, bool is_shared)
                          "--mhz 0 to leave out all clocks");
         return;
     }
+    if (!check_size(import, entry))
+        return;
+    bool splits = import->settings.splits_sizes && entry->name && *entry->name;
+    g_autofree char *sized_name = splits ? g_strconcat(entry->name, "-", entry->size, NULL) : NULL;
     om_observation row = om_import_new_row(entry->line);
-    row.app = entry->name;
+    row.app = splits ? sized_name : entry->name;
     row.machine = entry->partition;
     row.mhz = (int)fmax(entry->mhz, 0);
     row.unit = OM_FIELD_SECONDS;

@@ -18,6 +18,8 @@ static const struct {
     {"ElapsedRaw", OM_SACCT_ELAPSED},
     {"AllocNodes", OM_SACCT_NODE_COUNT},
     {"NNodes", OM_SACCT_NODE_COUNT},
+    {"NCPUS", OM_SACCT_CPU_COUNT},
+    {"AllocCPUS", OM_SACCT_CPU_COUNT},
     {"NodeList", OM_SACCT_NODES},
     {"ReqCPUFreqMax", OM_SACCT_CLOCK},
     {"ReqCPUFreq", OM_SACCT_CLOCK},

@@ -5,8 +5,8 @@
 #include "import/import.h"
 
 #define OM_SACCT_COMMAND                                                                           \
-    "sacct -P -o JobID,Partition,State,Start,End,ElapsedRaw,NNodes,NodeList,ReqCPUFreq,"           \
-    "ConsumedEnergyRaw,JobName"
+    "sacct -P -o JobID,Partition,State,Start,End,ElapsedRaw,NNodes,AllocCPUS,NodeList,"            \
+    "ReqCPUFreq,ConsumedEnergyRaw,JobName"
 
 typedef enum {
     OM_SACCT_ID,
@@ -17,6 +17,7 @@ typedef enum {
     OM_SACCT_END,
     OM_SACCT_ELAPSED,
     OM_SACCT_NODE_COUNT,
+    OM_SACCT_CPU_COUNT,
     OM_SACCT_NODES,
     OM_SACCT_CLOCK,
     OM_SACCT_JOULES,

@@ -50,6 +50,13 @@ static bool has_every_cpu(const interval *now)
            !(fabs(now->summary[INTERRUPTS] - now->interrupts) > 0);
 }
 
+/* Only the interrupts prove that no row is missing: clocks may agree by chance. */
+static bool contradicts(const interval *now, int cpus)
+{
+    return cpus < now->cpus ||
+           (cpus > now->cpus && has_every_cpu(now) && now->summary[INTERRUPTS] > 0);
+}
+
 static const char *find_value(const turbostat_reader *reader, om_observation *row)
 {
     const om_import_settings *settings = &reader->import->settings;
@@ -81,6 +88,12 @@ static void emit_interval(turbostat_reader *reader)
         om_import_reject(import, MAX(now->line, now->garbled_line), "%s", fault);
         return;
     }
+    if (row.unit == OM_FIELD_IPS && import->settings.cpus > 0 &&
+        contradicts(now, import->settings.cpus))
+        om_import_fail(import, now->line,
+                       "--cpus is %d, but this interval has rows for %d CPUs; give the machine's "
+                       "count, or leave it out",
+                       import->settings.cpus, now->cpus);
     double watts = fmax(now->summary[WATTS], now->summary[JOULES] / now->seconds);
     if (watts > 0)
         row.package_watts = om_import_rounded(watts);

@@ -35,8 +35,10 @@ static char find_shell_syntax(const char *text)
 static GStrv read_arguments(om_table *table)
 {
     const char *text = om_table_text(table, COMMAND);
+    /* A shell otherwise reports only its last command's status, and not every sh has pipefail. */
     if (om_table_flag(table, SHELL))
-        return g_strdupv((char **)(const char *[]){"/bin/sh", "-c", text, NULL});
+        return g_strdupv(
+            (char **)(const char *[]){"bash", "-e", "-o", "pipefail", "-c", text, NULL});
     GStrv arguments = NULL;
     g_autoptr(GError) failure = NULL;
     char syntax = find_shell_syntax(text);
@@ -61,7 +63,7 @@ static GRegex *read_pattern(om_table *table)
         om_table_fail(table, RATE_PATTERN, "%s", failure->message);
     else if (g_regex_get_capture_count(pattern) != 1)
         om_table_fail(table, RATE_PATTERN,
-                      "the pattern needs one group, around the number, as in: ([0-9.]+) ops/s");
+                      "the pattern needs one group, around the number, as in: (\\S+) ops/s");
     return pattern;
 }
 

@@ -32,6 +32,14 @@ static om_measured_cell *read_cell(om_measurement *measurement, om_table *table)
     return om_measurement_find(measurement, &row);
 }
 
+/* A pair is listed once, and stands for both of its directions. */
+static void include(om_measurement *measurement, om_measured_cell *cell)
+{
+    cell->is_left_out = false;
+    if (cell->corunner != OM_NO_CORUNNER)
+        om_measurement_cell(measurement, cell->corunner, cell->app)->is_left_out = false;
+}
+
 bool om_measurement_select(om_measurement *measurement, om_error *error)
 {
     for (int i = 0; i < measurement->cells.count; i++)
@@ -42,7 +50,7 @@ bool om_measurement_select(om_measurement *measurement, om_error *error)
     while (om_table_next(table)) {
         om_measured_cell *cell = read_cell(measurement, table);
         if (cell)
-            cell->is_left_out = false;
+            include(measurement, cell);
         measurement->rows_passed_over += !cell;
         has_any |= cell != NULL;
     }

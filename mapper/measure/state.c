@@ -100,16 +100,21 @@ double om_measured_cell_spread(const om_measured_cell *cell)
                           : sqrt(cell->squares / (cell->runs - 1) / cell->runs) / cell->mean;
 }
 
+om_measured_cell *om_measurement_cell(om_measurement *measurement, int app, int corunner)
+{
+    int index = (corunner + 1) * measurement->commands->list.count + app;
+    return index < measurement->cells.count ? &measurement->cells.at[index] : NULL;
+}
+
 om_measured_cell *om_measurement_find(om_measurement *measurement, const om_observation *row)
 {
     const om_keys *apps = &measurement->commands->apps;
     int app = om_names_find(apps, row->app);
     int corunner = row->corunner_count ? om_names_find(apps, row->corunners[0]) : OM_NO_CORUNNER;
-    int index = (corunner + 1) * om_keys_count(apps) + app;
     bool is_ours = app >= 0 && row->corunner_count == (corunner >= 0) &&
-                   index < measurement->cells.count && row->mhz == measurement->settings.mhz &&
+                   row->mhz == measurement->settings.mhz &&
                    strcmp(row->machine, measurement->settings.machine) == 0;
-    return is_ours ? &measurement->cells.at[index] : NULL;
+    return is_ours ? om_measurement_cell(measurement, app, corunner) : NULL;
 }
 
 static bool recall(void *context, const om_observation *row, om_error *error)

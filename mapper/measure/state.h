@@ -34,6 +34,9 @@ struct om_measurement {
     OM_VECTOR(om_measured_cell) cells; /* the solos, in the order of the apps, and then the pairs */
 };
 
+/* NULL for a pair, if only solos are measured. */
+om_measured_cell *om_measurement_cell(om_measurement *measurement, int app, int corunner);
+
 /* NULL unless it is one of this machine type and clock, and of the commands. */
 om_measured_cell *om_measurement_find(om_measurement *measurement, const om_observation *row);
 

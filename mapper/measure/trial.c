@@ -12,15 +12,42 @@ enum {
     CANCEL_CHECK_MS = 200
 };
 
+#define MARK "[.,'_’\\x{a0}\\x{2009}\\x{202f}]"
+
+/* Matches at a place inside a number: among its digits and marks, in its exponent, or after its
+ * minus or leading point. */
+static const char INSIDE[] = "(?<=\\d)(" MARK "?|[eE][-+]?)\\d|(?<=\\d" MARK "|\\d[eE][-+])\\d|"
+                             "(?<=\\d[eE])[-+]?\\d|(?<=[-.])(?<![\\w.-][-.])\\.?\\d";
+
+/* A space before three digits, or a multiplier, need not belong to the number. A pattern settles
+ * that by matching it. */
+static const char PERHAPS_INSIDE[] = "(?<=\\d )\\d{3}(?!\\d)|(?<=\\d)( \\d{3}(?!\\d)|[kKMG]\\b)";
+
+static bool matches_at(const char *pattern, const char *text, int place)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_ANCHORED, 0, NULL);
+    return g_regex_match_full(regex, text, -1, place, 0, NULL, NULL);
+}
+
+static bool cuts_number(const char *output, int group_edge, int match_edge)
+{
+    return matches_at(INSIDE, output, group_edge) ||
+           (group_edge == match_edge && matches_at(PERHAPS_INSIDE, output, group_edge));
+}
+
 /* The last one, since programs report as they go and sum up at the end. */
 static void find_rate(const GRegex *pattern, const char *output, om_trial_result *result)
 {
     g_autoptr(GMatchInfo) match = NULL;
     g_autofree char *text = NULL;
+    int whole[2] = {0};
+    int group[2] = {0};
     for (g_regex_match(pattern, output, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_free(text);
         text = g_match_info_fetch(match, 1);
+        g_match_info_fetch_pos(match, 0, &whole[0], &whole[1]);
+        g_match_info_fetch_pos(match, 1, &group[0], &group[1]);
     }
     om_number number = {0};
     char *fault = result->run.fault;
@@ -30,6 +57,11 @@ static void find_rate(const GRegex *pattern, const char *output, om_trial_result
              number.value <= 0)
         g_snprintf(fault, sizeof result->run.fault,
                    "printed '%.40s' as its rate, which is not a plain number above 0", text);
+    else if (cuts_number(output, group[0], whole[0]) || cuts_number(output, group[1], whole[1]))
+        g_snprintf(fault, sizeof result->run.fault,
+                   "printed a number of which its rate_pattern takes only the part '%.40s'; make "
+                   "the group take all of it, as (\\S+) does",
+                   text);
     result->rate = number.value;
 }
 

@@ -59,7 +59,7 @@ bool om_outlet_commit(om_outlet *outlet, om_stored *stored, om_error *error)
 {
     om_stored now = {0};
     om_error failure = {0};
-    bool succeeded = true;
+    bool succeeded = !outlet->kind->check || outlet->kind->check(outlet, &failure);
     for (int i = 0; i < outlet->parcels.count && succeeded; i++)
         succeeded = outlet->parcels.at[i].count == 0 ||
                     outlet->kind->write(outlet, outlet->parcels.at[i], &now, &failure);

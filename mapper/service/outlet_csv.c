@@ -155,4 +155,62 @@ static bool recall(om_outlet *outlet, om_observation_sink sink, om_error *error)
     return !has_rows || om_observations_read(om_file(outlet->destination.file), sink, error);
 }
 
-const om_outlet_kind om_outlet_to_csv = {open_file, write_rows, recall, NULL};
+typedef struct {
+    const om_archive *held;
+    int first, end;
+} row_span;
+
+static const om_keys *name_machines(void *context)
+{
+    return &((const row_span *)context)->held->machine_names;
+}
+
+static bool replay_span(void *context, om_observation_sink sink, om_error *error)
+{
+    static const om_location columns[OM_FIELD_COUNT];
+    const row_span *span = context;
+    const char *names[OM_MAX_SLOTS];
+    for (int i = span->first; i < span->end; i++) {
+        const om_record *record = &span->held->records.at[i];
+        om_observation row = om_archive_get(span->held, i, names);
+        row.line = (int)record->id;
+        row.columns = columns;
+        /* A machines.csv may yet bring wandering clocks under their limit, so they are told apart
+         * only where a 0 could conflict. */
+        if (row.mhz > 0 && !span->held->apps.at[record->app].has_zero)
+            row.mhz = (int)OM_MHZ_RANGE.least;
+        if (!sink.add(sink.context, &row, error))
+            return false;
+    }
+    return true;
+}
+
+/* Whether the rows of these parcels, and of those between them, make a profile. */
+static bool check_parcels(const om_outlet *outlet, int first, int last, om_error *error)
+{
+    om_parcel from = outlet->parcels.at[first];
+    om_parcel to = outlet->parcels.at[last];
+    row_span span = {&outlet->held, from.first, to.first + to.count};
+    if (span.first == span.end)
+        return true;
+    g_autofree char *name =
+        first == last ? g_strdup(to.source) : g_strdup_printf("%s and %s", from.source, to.source);
+    om_stored_profiles rows = {name, &outlet->held.machines, name_machines, replay_span, &span};
+    g_autoptr(om_input) input = om_input_from(&(om_sources){.stored = &rows}, error);
+    return input;
+}
+
+/* A failure is narrowed down, so that its message names the files at odds. */
+static bool check_rows(const om_outlet *outlet, om_error *error)
+{
+    if (outlet->parcels.count == 0 || check_parcels(outlet, 0, outlet->parcels.count - 1, error))
+        return true;
+    int last = 0;
+    while (check_parcels(outlet, 0, last, error))
+        last++;
+    for (int first = last; check_parcels(outlet, first, last, error); first--)
+        continue;
+    return false;
+}
+
+const om_outlet_kind om_outlet_to_csv = {open_file, write_rows, recall, NULL, check_rows};

@@ -143,4 +143,4 @@ static bool add_machines(om_outlet *outlet, const om_machine_row *rows, int coun
     return true;
 }
 
-const om_outlet_kind om_outlet_to_database = {open_store, write_rows, recall, add_machines};
+const om_outlet_kind om_outlet_to_database = {open_store, write_rows, recall, add_machines, NULL};

@@ -17,6 +17,8 @@ typedef struct {
     bool (*recall)(om_outlet *outlet, om_observation_sink sink, om_error *error);
     bool (*add_machines)(om_outlet *outlet, const om_machine_row *rows, int count,
                          om_stored *stored, om_error *error); /* NULL for CSV */
+    bool (*check)(const om_outlet *outlet,
+                  om_error *error); /* NULL where writing checks the rows */
 } om_outlet_kind;
 
 struct om_outlet {

@@ -67,4 +67,4 @@ static bool add_machines(om_outlet *outlet, const om_machine_row *rows, int coun
     return om_client_add_machines(outlet->client, rows, count, stored, error);
 }
 
-const om_outlet_kind om_outlet_to_service = {open_client, write_rows, recall, add_machines};
+const om_outlet_kind om_outlet_to_service = {open_client, write_rows, recall, add_machines, NULL};

@@ -243,3 +243,16 @@ def test_published_output(real_data, kind, name, column, count, first):
     path = real_data / "tool-output" / f"{name}.txt"
     rows = rows_in(run("import", kind, path, "--app=a", "--machine=m", "--strict").stdout)
     assert (len(rows), float(rows[0][column])) == (count, approx(first))
+
+
+def test_unused_seconds_get_a_warning(perf):
+    assert perf.numbers(DURATION + counter(10), "ips", "--seconds=5") == [5]
+    assert "--seconds is not used" in perf.said
+    perf(counter(10), "--seconds=5")
+    assert "--seconds" not in perf.said
+
+
+def test_a_count_of_cpus_must_agree_with_the_rows(turbostat):
+    assert "rows for 4 CPUs" in turbostat.refusal(TABLE, "--cpus=2")
+    whole = "CPU\tAvg_MHz\tIPC\tIRQ\n-\t1000\t1.00\t5\n0\t1000\t1.00\t2\n1\t1000\t1.00\t3\n"
+    assert "rows for 2 CPUs" in turbostat.refusal(whole, "--cpus=8")

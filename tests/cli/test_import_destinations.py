@@ -114,3 +114,18 @@ def test_nodes_leave_known_machine_types_as_they_are(tmp_path, serve):
     fresh = tmp_path / "fresh.db"
     assert run(*command, "--db", fresh).stdout == run(*command).stdout
     assert query(fresh, machines) == [("old", 8, None, None), ("new", 4, None, 2)]
+
+
+def test_files_at_odds_are_not_printed(tmp_path):
+    rate = write(tmp_path, "a.csv", "app,machine,rate\na,m,1\n")
+    other = write(tmp_path, "b.csv", "app,machine,rate\nb,m,1\n")
+    seconds = write(tmp_path, "c.csv", "app,machine,seconds\na,m,1\n")
+    result = run("import", "profiles", other, rate, other, seconds, other, expect=(FAILED,))
+    assert not result.stdout
+    assert f"{rate} and {seconds}" in result.stderr and "one unit" in result.stderr
+
+
+def test_wandering_clocks_are_printed(tmp_path):
+    rows = "".join(f"a,m,{mhz},1\n" for mhz in range(100, 90000, 100))
+    source = write(tmp_path, "a.csv", "app,machine,mhz,rate\n" + rows)
+    assert len(rows_in(run("import", "profiles", source).stdout)) == 899

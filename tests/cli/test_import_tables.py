@@ -206,3 +206,44 @@ def test_sacct_through_a_spreadsheet(sacct):
     text += "1;a;p;6.000;1,2E+06;45304\n1,0;a;p;6.000;1,2E+06;45304\n"
     assert sacct(text) == [{"app": "a", "machine": "p", "seconds": "6000", "watts": "200"}]
     assert "'1,0' is not a job's id" in sacct.said and "'45304' is no time" in sacct.said
+
+
+def test_jobs_of_two_sizes_are_no_repeats(sacct):
+    text = "JobID|JobName|Partition|ElapsedRaw|NNodes|AllocCPUS\n"
+    text += "1|x|p|60|1|4\n2|x|p|8|8|4\n3|x|p|30|1|8\n4|x|p|61|1|4\n5|y|p|9|8|4\n"
+    assert sacct.numbers(text, "seconds") == [60, 61, 9]
+    for said in ("line 3: the job's nodes", "line 4: the job's nodes", "--by-size", "2 rejected"):
+        assert said in sacct.said
+    assert sacct.numbers(text, "seconds", "--app=a") == [60, 61]
+    apps = [row["app"] for row in sacct(text, "--by-size")]
+    assert apps == ["x-1n4c", "x-8n4c", "x-1n8c", "x-1n4c", "y-8n4c"]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "said"),
+    [
+        ("app,x,x,y\na,1,5,2\n", [], "column 3: the name repeats"),
+        ("app,alone,solo\na,1,5\n", ["--machine=m"], "column 3: the name repeats"),
+        (",intel,amd\nname,x,y\na,1,5\n", [], "could be the header"),
+        (",intel,amd\napp,6148,7763\na,1,5\n", [], "could be the header"),
+        ("app,x,y\na,1,2\n", ["--machine=m"], "look like machine types"),
+        ("app,MHz,x\na,2000,2\n", [], "a column of profiles"),
+        ("app,alone,watts\na,2,100\n", ["--machine=m"], "a column of profiles"),
+        ("app,x\na,1\na,0\n", [], "both a rate (line 2) and a 0"),
+    ],
+)
+def test_an_ambiguous_matrix_is_refused(matrix, text, options, said):
+    assert said in matrix.refusal(text, *options)
+
+
+def test_the_corner_marks_the_header(matrix):
+    grouped = "Results,,\n,intel,intel\napp,x,y\na,1,5\n"
+    assert cells(matrix(grouped, "--strict"), "machine") == [("x",), ("y",)]
+    assert cells(matrix("app,6148,7763\na,1,2\n"), "machine") == [("6148",), ("7763",)]
+    assert cells(matrix("app,x\n,1\nb,2\n"), "app", "rate") == [("b", "2")]
+    assert "line 2: the name of the app is empty" in matrix.said
+
+
+def test_corunners_with_no_solo_column_get_a_warning(matrix):
+    assert len(matrix("app,a,b\na,.9,.8\n", "--machine=m")) == 2
+    assert "no column is 'alone'" in matrix.said

@@ -267,7 +267,7 @@ def test_only_the_listed_cells(bench):
     wanted = bench.folder / "wanted.csv"
     wanted.write_text("app,machine,corunners\na,m,b\nb,,\na,other,\na,m,b&b\nx,m,\n")
     assert "passed over: 3" in bench.run(*PAIRS, "--max-runs=1", "--only", wanted)
-    assert bench.cells() == {("a", "b"): 1, ("b", None): 1}
+    assert bench.cells() == {("a", "b"): 1, ("b", "a"): 1, ("b", None): 1}
     assert "no row is" in bench.run(*PAIRS, "--only", bench.output, "--machine=n", expect=FAILED)
 
 
@@ -288,3 +288,48 @@ def test_a_full_disk_leaves_whole_rows(bench):
     )
     assert result.returncode == FAILED and b"profiles.csv: File too large" in result.stderr
     assert "runs: 2 added" in bench.run("--solo")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "printed"),
+    [
+        *[(r"([0-9.]+) ops", n) for n in ("12,345.6", "1.2e+06", "1e6", "-5", "12 345", "1'234")],
+        *[(r"rate (\d+)", n) for n in ("12.5", "12,345", "1e6", "12 345", "12k")],
+        (r".*(\d+) ops", "125"),
+        (r"(\d+) ops", ".5"),
+    ],
+)
+def test_a_part_of_a_number_is_no_rate(bench, pattern, printed):
+    bench.write(pattern=pattern, a=f'echo "rate {printed} ops"')
+    assert "only the part" in bench.run("--solo", *ONCE, expect=FAILED)
+    assert not bench.rows()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "printed", "rate"),
+    [
+        (r"(\S+) ops", "12,345.6 ops", 12345.6),
+        (r"(\S+) ops", "1.2e+06 ops", 1.2e6),
+        (r"\d (\d+) ops", "worker 1 345 ops", 345),
+        (r"(\d+), ", "done...25, or so", 25),
+    ],
+)
+def test_a_whole_number_is_a_rate(bench, pattern, printed, rate):
+    bench.write(pattern=pattern, a=f"echo {printed}")
+    bench.run("--solo", *ONCE)
+    assert float(bench.rows()[0]["rate"]) == rate
+
+
+@pytest.mark.parametrize("command", ["cat <absent | sort", "false; true"])
+def test_any_failed_command_fails_a_shells_run(bench, command):
+    bench.write(a=command, b="{ yes || true; } | head")
+    assert "exited with status 1" in bench.run("--solo", *ONCE, expect=FAILED)
+    assert bench.cells() == {("b", None): 1}
+
+
+def test_printed_runs_do_not_promise_to_resume(bench):
+    bench.write(a="echo $$ >>pids; sleep 60")
+    with bench.start("--solo", "--output=-") as process:
+        wait_until(bench.survivors)
+        process.send_signal(signal.SIGINT)
+        assert "starts afresh" in process.communicate(timeout=20)[1]
