@@ -1,6 +1,6 @@
 """A grpcio server that answers every call with an empty message, and never parses one.
 
-It prints its port. Of grpcio's two kinds of server, this is the faster here.
+It prints its port.
 """
 
 import asyncio
