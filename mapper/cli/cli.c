@@ -1,9 +1,8 @@
 #include "cli/cli.h"
 
 #include <oppmap/database.h>
-#include <signal.h>
 
-static volatile sig_atomic_t interrupted;
+#include "cli/interrupt.h"
 
 int om_cli_fail(const om_error *error)
 {
@@ -25,25 +24,11 @@ void om_cli_tell(const char *label, const char *const *texts)
         fprintf(stderr, "oppmap: %s: %s\n", label, *texts);
 }
 
-static void note_interrupt(int signal)
-{
-    (void)signal;
-    interrupted = 1;
-}
-
-static bool was_interrupted(void *context)
-{
-    (void)context;
-    return interrupted;
-}
-
 /* From now on a first Ctrl-C ends the search, and not the process. */
 static void catch_interrupts(om_plan_settings *settings)
 {
-    struct sigaction action = {.sa_handler = note_interrupt,
-                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &action, NULL);
-    settings->cancelled = was_interrupted;
+    om_interrupt_catch(SIGINT);
+    settings->cancelled = om_interrupt_came;
 }
 
 static void warn_of_idle_options(const om_arguments *arguments)

@@ -1,8 +1,8 @@
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "cli/cli.h"
+#include "cli/interrupt.h"
 #include "measure/measure.h"
 #include "service/outlet.h"
 
@@ -49,25 +49,9 @@ typedef struct {
     double started;
 } display;
 
-static volatile sig_atomic_t interrupted;
-
 static void set_defaults(void *own)
 {
     *(options *)own = (options){.settings = om_measure_default_settings()};
-}
-
-static void note_interrupt(int signal)
-{
-    (void)signal;
-    interrupted = 1;
-}
-
-static void catch_interrupts(void)
-{
-    struct sigaction action = {.sa_handler = note_interrupt,
-                               .sa_flags = (int)(SA_RESETHAND | SA_RESTART)};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
 }
 
 static void clear_bar(const display *screen)
@@ -103,7 +87,7 @@ static bool show_progress(void *context, const om_measure_progress *progress)
     const display *screen = context;
     if (screen->shows_bar)
         draw_bar(screen, progress);
-    return interrupted;
+    return om_interrupt_came(NULL);
 }
 
 static void tell(void *context, const char *label, const char *text)
@@ -133,7 +117,8 @@ static bool run_all(om_measurement *measurement, display *screen, const char *de
                     om_error *error)
 {
     om_measure_progress progress;
-    catch_interrupts();
+    om_interrupt_catch(SIGINT);
+    om_interrupt_catch(SIGTERM);
     bool succeeded = om_measurement_run(
         measurement, (om_measure_hooks){{keep_row, screen}, show_progress, tell, screen}, &progress,
         error);

@@ -253,7 +253,7 @@ static bool check_together(const om_command *command, const om_arguments *argume
         fault = "--profiles, --db and --server each give the profiles; choose one";
     else if (arguments->from_running && (!arguments->server || arguments->files.current))
         fault = "--from-running needs --server, and takes the place of --current";
-    else if (command->run && !arguments->server &&
+    else if ((command->options & OM_OPTIONS_SERVER) && !arguments->server &&
              (access->certificate || access->key || access->authority || access->token))
         fault = "the options for TLS and a token need --server";
     return fault ? om_fail(error, OM_ERROR_SETTINGS, "%s", fault)

@@ -157,15 +157,10 @@ void om_pose(om_posed *posed, const om_rates *rates, const om_plan_settings *set
 {
     const om_cluster *cluster = &rates->input->cluster;
     om_problem *problem = &posed->problem;
-    *posed = (om_posed){.problem.terms = {.rates = rates,
-                                          .belief = rates,
-                                          .rules = cluster->rules.at,
-                                          .geography = &posed->geography,
-                                          .goal = OM_GOAL_VALUE,
-                                          .power_cap = settings->power_cap_watts,
-                                          .power_down = settings->power_down,
-                                          .max_clock_loss = 1,
-                                          .max_moves = OM_ANY_MOVES}};
+    *posed = (om_posed){.problem.terms =
+                            om_terms_new(rates, settings->power_cap_watts, settings->power_down)};
+    problem->terms.rules = cluster->rules.at;
+    problem->terms.geography = &posed->geography;
     pose_nodes(posed, rates->input, options);
     om_task_class *tasks = om_vector_extend(problem->tasks, cluster->jobs.count);
     for (int j = 0; j < cluster->jobs.count; j++) {

@@ -102,6 +102,18 @@ typedef struct {
     int lost_tasks; /* that ran on nodes which are down or gone */
 } om_terms;
 
+/* The terms of a problem with no job rules and no current placement. */
+static inline om_terms om_terms_new(const om_rates *rates, double power_cap_watts, bool power_down)
+{
+    return (om_terms){.rates = rates,
+                      .belief = rates,
+                      .goal = OM_GOAL_VALUE,
+                      .power_cap = power_cap_watts,
+                      .power_down = power_down,
+                      .max_clock_loss = 1,
+                      .max_moves = OM_ANY_MOVES};
+}
+
 static inline void om_terms_forget_current(om_terms *terms)
 {
     terms->is_replan = false;

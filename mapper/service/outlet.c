@@ -5,12 +5,6 @@
 
 om_outlet *om_outlet_open(om_destination destination, om_error *error)
 {
-    const om_access *access = destination.access;
-    if (!destination.server && access &&
-        (access->certificate || access->key || access->authority || access->token)) {
-        om_fail(error, OM_ERROR_SETTINGS, "the options for TLS and a token need --server");
-        return NULL;
-    }
     g_autoptr(om_outlet) outlet = g_new(om_outlet, 1);
     *outlet = (om_outlet){.kind = destination.server     ? &om_outlet_to_service
                                   : destination.database ? &om_outlet_to_database

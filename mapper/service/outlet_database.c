@@ -2,30 +2,15 @@
 #include <oppmap/limits.h>
 
 #include "service/outlet_kind.h"
-#include "store/sql.h"
 
 /* A grid counts its bytes in an int. */
 static const int MOST_GRID_BYTES = 1 << 30;
 
-/* Opening a store records a half-life, and the one that the service was given must stay. */
-static double read_half_life(om_sql *sql, om_error *error)
-{
-    om_sql_begin(sql, error);
-    sqlite3_stmt *setting =
-        om_sql_prepare(sql, "SELECT value FROM settings WHERE name = 'half_life_seconds'");
-    double seconds = om_sql_step(sql, setting) ? sqlite3_column_double(setting, 0) : 0;
-    sqlite3_finalize(setting);
-    return om_sql_end(sql, true) ? seconds : NAN;
-}
-
 static bool open_store(om_outlet *outlet, om_error *error)
 {
-    const char *path = outlet->destination.database;
-    om_sql *sql = om_sql_open(path, true, error);
-    double half_life_seconds = sql ? read_half_life(sql, error) : NAN;
-    om_sql_close(sql);
-    if (!isnan(half_life_seconds) &&
-        (outlet->store = om_store_open(path, half_life_seconds, error)))
+    /* The half-life that a service was given must stay. */
+    outlet->store = om_store_open(outlet->destination.database, NAN, error);
+    if (outlet->store)
         return true;
     if (g_str_has_suffix(error->message, "is using it"))
         g_strlcat(error->message, "; if that is a running service, use --server and not --db",

@@ -8,7 +8,8 @@
 
 typedef struct om_store om_store;
 
-/* Makes the file if there is none, and records the half-life in it: 0 for no ageing. */
+/* Makes the file if there is none, and records the half-life in it: 0 for no ageing, or NaN to
+ * keep the one that it has. */
 om_store *om_store_open(const char *path, double half_life_seconds, om_error *error);
 
 /* Takes NULL. */

@@ -130,7 +130,7 @@ static void bind_text(sqlite3_stmt *statement, int column, const char *text)
 void om_tables_set_half_life(om_sql *sql, double half_life_seconds)
 {
     g_autoptr(sqlite3_stmt) put =
-        om_sql_prepare(sql, "INSERT INTO settings VALUES ('half_life_seconds', ?1) "
+        om_sql_prepare(sql, "INSERT INTO settings VALUES ('half_life_seconds', coalesce(?1, 0.0)) "
                             "ON CONFLICT DO UPDATE SET value = ?1 WHERE value != ?1");
     bind_number(put, 0, half_life_seconds);
     om_sql_step(sql, put);

@@ -8,6 +8,7 @@
 /* `archive` must be zeroed. */
 void om_tables_read(om_sql *sql, om_archive *archive);
 
+/* NaN keeps the one that is stored, and stores 0 if there is none. */
 void om_tables_set_half_life(om_sql *sql, double half_life_seconds);
 void om_tables_put_machines(om_sql *sql, const om_cluster *machines);
 

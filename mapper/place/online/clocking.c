@@ -2,17 +2,6 @@
 
 #include <oppmap/limits.h>
 
-om_terms om_clocking_terms(const om_rates *rates, double power_cap_watts, bool power_down)
-{
-    return (om_terms){.rates = rates,
-                      .belief = rates,
-                      .goal = OM_GOAL_VALUE,
-                      .power_cap = power_cap_watts,
-                      .power_down = power_down,
-                      .max_clock_loss = 1,
-                      .max_moves = OM_ANY_MOVES};
-}
-
 om_rule om_clocking_choose(const om_problem *problem, om_mix mix, om_clock_aim aim,
                            om_clocking *best)
 {

@@ -18,9 +18,6 @@ typedef struct {
     double profit; /* its value, less the price of its watts */
 } om_clocking;
 
-/* The terms of a problem that is only used to score mixes, or that has no current placement. */
-om_terms om_clocking_terms(const om_rates *rates, double power_cap_watts, bool power_down);
-
 /* Finds the best clock for a mix, whose own setting is ignored, or returns the rule that came
  * nearest to allowing one. Under a ratio goal the final clock is the most frugal. */
 om_rule om_clocking_choose(const om_problem *problem, om_mix mix, om_clock_aim aim,

@@ -98,8 +98,7 @@ static void pose_machines(om_placer *placer)
 {
     const om_plan_settings *goal = &placer->settings.goal;
     om_problem *problem = &placer->problem;
-    problem->terms =
-        om_clocking_terms(placer->model->rates, goal->power_cap_watts, goal->power_down);
+    problem->terms = om_terms_new(placer->model->rates, goal->power_cap_watts, goal->power_down);
     problem->terms.rules = placer->rules.at;
     problem->terms.geography = &placer->geography;
     if (goal->objective == OM_OBJECTIVE_ENERGY) {

@@ -21,7 +21,7 @@ om_quotes *om_quotes_new(om_model *model, double power_cap_watts, bool power_dow
 {
     om_quotes *quotes = g_new0(om_quotes, 1);
     quotes->model = om_model_hold(model);
-    quotes->problem.terms = om_clocking_terms(model->rates, power_cap_watts, power_down);
+    quotes->problem.terms = om_terms_new(model->rates, power_cap_watts, power_down);
     quotes->unit = 1;
     quotes->last_of_app = om_ints_filled(model->rates->app_count, -1);
     return quotes;
